@@ -1,0 +1,90 @@
+"""The one record that everything else reads."""
+
+import hashlib
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+from urllib.parse import urlsplit
+
+from newsprism.dates import parse_date
+from newsprism.errors import InputError
+
+MAX_CHARACTERS = 2_000_000
+
+_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Article:
+    """A news article. A title or a text is enough; a missing `id` is derived from the content."""
+
+    id: str = ""
+    title: str = ""
+    text: str = ""
+    lang: str | None = None
+    published: datetime | None = None
+    source: str | None = None
+    url: str | None = None
+    keywords: tuple[str, ...] = ()
+    topics: tuple[str, ...] = ()
+    image: str | None = None
+    extra: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
+
+    def __post_init__(self) -> None:
+        for name in ("title", "text", "source", "url"):
+            value = getattr(self, name)
+            if not isinstance(value, str | None):
+                raise InputError(f"an article's {name} must be text, not {type(value).__name__}")
+            if value or name in ("title", "text"):
+                self._set(name, _encodable(value or ""))
+        length = len(self.title) + len(self.text)
+        if length > MAX_CHARACTERS:
+            raise InputError(f"the article has {length:,} characters, and the limit is {MAX_CHARACTERS:,}")
+        if not (self.title.strip() or self.text.strip()):
+            raise InputError("the article has neither a title nor a text")
+        self._set("published", parse_date(self.published) if self.published else None)
+        if self.id is None or self.id == "":
+            self._set("id", _digest(self.fingerprint, self.source or "", self.url or "")[:16])
+        else:
+            self._set("id", _encodable(str(self.id)))
+
+    def _set(self, name: str, value: object) -> None:
+        object.__setattr__(self, name, value)
+
+    @property
+    def fingerprint(self) -> str:
+        """A digest of title, text and date. Sorting by it makes results independent of input order."""
+        return _digest(self.title, self.text, str(self.published.timestamp()) if self.published else "")
+
+    @property
+    def full_text(self) -> str:
+        """Title and text together, without the repeat where the text opens with its title."""
+        title, text = self.title.strip(), self.text.strip()
+        return text if text.startswith(title) else f"{title}\n{text}".strip()
+
+    @property
+    def headline(self) -> str:
+        """The title, or else the opening words."""
+        if self.title.strip():
+            return " ".join(self.title.split())
+        opening = self.text.strip().partition("\n")[0].strip()
+        return opening if len(opening) <= 120 else opening[:120].rsplit(" ", 1)[0] + "…"
+
+    @property
+    def outlet(self) -> str | None:
+        """The source, or else the host of the address."""
+        try:
+            return self.source or (urlsplit(self.url or "").hostname or "").removeprefix("www.") or None
+        except ValueError:
+            return None
+
+
+def _encodable(text: str) -> str:
+    """Scrapers cut emoji in half, and the half left over cannot be written or tokenised."""
+    return _LONE_SURROGATE.sub("\ufffd", text)
+
+
+def _digest(*parts: str) -> str:
+    return hashlib.sha256("\0".join(parts).encode()).hexdigest()

@@ -1,0 +1,55 @@
+"""Folders that are built once and then shared by every run."""
+
+import os
+import tempfile
+import threading
+from collections.abc import Callable
+from functools import cache, wraps
+from pathlib import Path
+from typing import TypeVar
+
+from platformdirs import user_cache_path
+
+from newsprism.errors import ModelError
+
+T = TypeVar("T")
+
+
+def cache_root() -> Path:
+    return Path(os.environ.get("NEWSPRISM_CACHE") or user_cache_path("newsprism"))
+
+
+def cached_folder(name: str, build: Callable[[Path], None]) -> Path:
+    """The cache folder `name`, which `build` fills on first use. It appears whole or not at all."""
+    folder = cache_root() / name
+    if folder.is_dir():
+        return folder
+    from filelock import FileLock
+
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder.parent / f"{name}.lock"):
+            if not folder.is_dir():
+                with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+                    draft = Path(scratch) / name
+                    draft.mkdir()
+                    build(draft)
+                    draft.rename(folder)
+    except OSError as error:
+        raise ModelError(
+            f"Cannot prepare {folder}: {error}. Set NEWSPRISM_CACHE to a writable folder with 300 MB free."
+        ) from error
+    return folder
+
+
+def once(load: Callable[[], T]) -> Callable[[], T]:
+    """Like `functools.cache`, but threads that arrive together wait for a single load."""
+    remembered = cache(load)
+    lock = threading.Lock()
+
+    @wraps(load)
+    def get() -> T:
+        with lock:
+            return remembered()
+
+    return get

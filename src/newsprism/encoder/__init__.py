@@ -1,0 +1,1 @@
+"""Word pieces and int8 vectors from multilingual MiniLM."""

@@ -1,0 +1,17 @@
+"""What newsprism raises and warns of."""
+
+
+class NewsprismError(Exception):
+    """The base of every error that newsprism raises on purpose."""
+
+
+class InputError(NewsprismError, ValueError):
+    """An article, file or option cannot be used as it is."""
+
+
+class ModelError(NewsprismError):
+    """A model is missing, damaged or of the wrong version."""
+
+
+class SkippedInput(UserWarning):
+    """A row or file was left out, and the rest was processed."""

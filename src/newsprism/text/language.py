@@ -1,0 +1,53 @@
+"""Which language a text is in, and whether the encoder knows it."""
+
+import re
+from functools import cache
+
+from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+from newsprism.cache import once
+
+UNDETERMINED = "und"
+
+# The encoder's fifty, and Bosnian and Nynorsk, which it reads as their close neighbours.
+SUPPORTED = frozenset(
+    """ar bg ca cs da de el en es et fa fi fr gl gu he hi hr hu hy id it ja ka ko ku lt lv mk mn mr ms my no
+    nl pl pt ro ru sk sl sq sr sv th tr uk ur vi zh bs nn""".split()
+)
+_WIDESPREAD = frozenset("ar de en es fr hi id it ja nl pl pt ru tr zh".split())
+_SAME_AS = {"nb": "no", "iw": "he", "in": "id", "arz": "ar", "ary": "ar", "wuu": "zh", "yue": "zh"}
+_SAMPLE_CHARACTERS = 600
+
+
+@once
+def identifier() -> LanguageIdentifier:
+    return LanguageIdentifier.from_model_file(MODEL_FILE)
+
+
+@cache
+def _log_prior(code: str) -> float:
+    """A headline gives little evidence, so rarer languages have to win by a margin."""
+    if code in _WIDESPREAD:
+        return 0 if code == "en" else -2
+    return -6 if code in SUPPORTED else -12 if len(code) == 2 else -30
+
+
+def language_of(text: str, declared: str | None = None) -> str:
+    """An ISO 639 code: the declared one where it is a known tag such as `pt-BR`, and else the detected."""
+    code = re.split("[-_]", (declared or "").strip().lower())[0]
+    code = _SAME_AS.get(code, code)
+    if code in SUPPORTED or (code and code in identifier().labels):
+        return code
+    sample = text[:_SAMPLE_CHARACTERS]
+    if not any(map(str.isalpha, sample)):
+        return UNDETERMINED
+    likeliest = identifier().rank(sample.lower() if sample.istitle() else sample)[:12]
+    code = max(likeliest, key=lambda guess: guess[1] + _log_prior(guess[0]))[0]
+    return UNDETERMINED if code == "zxx" else _SAME_AS.get(code, code)
+
+
+@cache
+def language_name(code: str) -> str:
+    from babel import Locale
+
+    return "undetermined" if code == UNDETERMINED else Locale("en").languages.get(code, code)
