@@ -33,15 +33,17 @@ def map_chunks(
     items: Sequence[Item],
     description: str,
     chunk_size: int = 64,
+    unit: str = "articles",
+    threads: int | None = None,
 ) -> Iterator[Result]:
     """Yield what `work` makes of each chunk of `items`, in order."""
     # One thread more than cores keeps the encoder fed while another is busy in Python.
-    threads = core_count() + 1
+    threads = threads or core_count() + 1
     size = max(1, min(chunk_size, -(-len(items) // threads)))
     pending: deque[Future[Sequence[Result]]] = deque()
     pool = ThreadPoolExecutor(threads)
     try:
-        with threadpool_limits(1, "blas"), progress_bar(description, len(items)) as bar:
+        with threadpool_limits(1, "blas"), progress_bar(description, len(items), unit) as bar:
             for start in range(0, len(items), size):
                 pending.append(pool.submit(work, items[start : start + size]))
                 last = start + size >= len(items)

@@ -65,13 +65,16 @@ def _write_transformer(folder: Path, weights: dict[str, np.ndarray]) -> None:
     table = encoder.embeddings[0].weight = weights.pop("embeddings.word_embeddings.weight")
     # Every token has type 0, so that embedding folds into the positions.
     encoder.position_encodings.encodings = (
-        weights["embeddings.position_embeddings.weight"] + weights["embeddings.token_type_embeddings.weight"][0]
+        weights["embeddings.position_embeddings.weight"]
+        + weights["embeddings.token_type_embeddings.weight"][0]
     )
     set_norm(encoder.layernorm_embedding, "embeddings")
     for number, layer in enumerate(encoder.layer):
         name = f"encoder.layer.{number}"
         attention = layer.self_attention
-        set_linear(attention.linear[0], *(f"{name}.attention.self.{part}" for part in ("query", "key", "value")))
+        set_linear(
+            attention.linear[0], *(f"{name}.attention.self.{part}" for part in ("query", "key", "value"))
+        )
         set_linear(attention.linear[1], f"{name}.attention.output.dense")
         set_norm(attention.layer_norm, f"{name}.attention.output")
         set_linear(layer.ffn.linear_0, f"{name}.intermediate.dense")

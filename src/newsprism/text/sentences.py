@@ -11,6 +11,8 @@ MAX_SENTENCE_CHARACTERS = 400
 
 # A line break ends a sentence, unless the next line goes on in lower case, as hard-wrapped text does.
 _BLOCK = regex.compile(r"\S[^\n]*(?:\n\p{Ll}[^\n]*)*")
+# Scrapers often join paragraphs without a space.
+_RUN_ON = regex.compile(r"(?<=(?:\p{Ll}{3}|\d{2})[.!?])(?=\p{Lu}(?:\p{Ll}| ))")
 _GRAPHEME = regex.compile(r"\X")
 
 
@@ -20,6 +22,7 @@ def sentence_spans(text: str, lang: str) -> list[Span]:
     for block in _BLOCK.finditer(text):
         offset = block.start()
         starts = {found["start_index"] for found in sentencex.get_sentence_boundaries(lang, block[0])}
+        starts.update(found.start() for found in _RUN_ON.finditer(block[0]))
         cuts = sorted(starts | {0, len(block[0])})
         for start, end in zip(cuts, cuts[1:], strict=False):
             spans.extend(_within_limit(text, offset + start, offset + end))

@@ -1,0 +1,23 @@
+"""Score pairs as a user of sentence-transformers would. It runs in the peer's own environment."""
+
+import csv
+import json
+import sys
+from pathlib import Path
+
+from sentence_transformers import SentenceTransformer
+
+MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+pairs_file, articles_file, output_file = map(Path, sys.argv[1:])
+with articles_file.open(encoding="utf-8") as lines:
+    texts = {row["id"]: f"{row['title']}\n{row['text']}" for row in map(json.loads, lines)}
+vectors = dict(
+    zip(
+        texts, SentenceTransformer(MODEL).encode(list(texts.values()), normalize_embeddings=True), strict=True
+    )
+)
+with pairs_file.open() as pairs, output_file.open("w") as output:
+    for row in csv.DictReader(pairs):
+        a, b = row["pair_id"].split("_")
+        print(json.dumps({"a": a, "b": b, "cosine": float(vectors[a] @ vectors[b])}), file=output)

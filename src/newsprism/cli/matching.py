@@ -1,0 +1,122 @@
+"""The commands that group and compare."""
+
+import json
+from pathlib import Path
+
+import click
+
+from newsprism.cli.run import PATH, Run, html_option, inputs_argument, output_option, system_option, with_run
+from newsprism.progress import log
+
+EXAMPLES = Path(__file__).parent.parent / "examples.jsonl"
+
+
+@click.command()
+@inputs_argument
+@output_option
+@html_option
+@click.option(
+    "--breadth",
+    type=click.FloatRange(-3, 3),
+    default=0,
+    help="Above 0, stories take in follow-ups and related events; below 0, only the closest reports.",
+)
+@system_option
+@with_run
+def stories(
+    run: Run,
+    inputs: tuple[Path, ...],
+    output: Path | None,
+    html: Path | None,
+    breadth: float,
+    system: str | None,
+) -> None:
+    """Group articles into stories.
+
+    INPUT is a JSON Lines, JSON, CSV, xlsx, text or HTML file, compressed or not, a folder of these, or - for
+    standard input.
+    """
+    from newsprism import api
+    from newsprism.grouping.story import ROW_COLUMNS, story_rows
+    from newsprism.report import pages, terminal, wording
+
+    run.guard(inputs, output, html)
+    articles = run.read(inputs)
+    found = api.stories(articles, breadth=breadth, system=system)
+    if html:
+        pages.write_html(found, html)
+    run.emit(story_rows(found, articles), ROW_COLUMNS, output, lambda: terminal.show_stories(found))
+    if output:
+        log.info(wording.summary(found))
+
+
+@click.command()
+@click.argument("a", type=PATH)
+@click.argument("b", type=PATH)
+@click.option("--json", "as_json", is_flag=True, help="Print the scores and evidence as JSON.")
+@html_option
+@system_option
+@with_run
+def compare(run: Run, a: Path, b: Path, as_json: bool, html: Path | None, system: str | None) -> None:
+    """Say how alike two articles are, and why."""
+    from newsprism import api
+    from newsprism.profile import start_loading_models
+
+    run.guard([a, b], html=html)
+    start_loading_models()
+    comparison = api.compare(*(api.only_article(run.read([path]), path) for path in (a, b)), system=system)
+    if html:
+        from newsprism.report.pages import write_html
+
+        write_html(comparison, html)
+    if as_json:
+        click.echo(json.dumps(comparison.to_dict(), ensure_ascii=False))
+    else:
+        from newsprism.report.terminal import show_comparison
+
+        show_comparison(comparison)
+
+
+@click.command()
+@click.argument("pairs", type=PATH)
+@inputs_argument
+@output_option
+@system_option
+@with_run
+def score(run: Run, pairs: Path, inputs: tuple[Path, ...], output: Path | None, system: str | None) -> None:
+    """Score many pairs of articles.
+
+    PAIRS is a table of article ids, in columns a and b or as SemEval's pair_id.
+    """
+    from newsprism import api
+    from newsprism.files.pairs import read_pairs
+    from newsprism.report.terminal import show_scores
+
+    run.guard([pairs, *inputs], output)
+    listed = read_pairs(pairs, run.options)
+    scores = api.score(listed, run.read(inputs), system=system, on_skip=run.skip)
+    columns = list(api.Scores("", "").to_dict())
+    rows = [pair.to_dict() for pair in scores]
+    if any("pairid" in pair.columns for pair in listed):
+        columns.insert(0, "pair_id")
+        rows = [
+            {"pair_id": pair.columns.get("pairid"), **row} for pair, row in zip(listed, rows, strict=True)
+        ]
+    run.emit(rows, columns, output, lambda: show_scores(scores))
+
+
+@click.command()
+@html_option
+@with_run
+def demo(run: Run, html: Path | None) -> None:
+    """Group a few dozen invented articles."""
+    from newsprism import api
+    from newsprism.report import pages, terminal
+
+    run.guard([EXAMPLES], html=html)
+    found = api.stories(EXAMPLES)
+    click.echo("These articles, and the people and outlets in them, are invented.\n")
+    terminal.show_stories(found)
+    if html:
+        pages.write_html(found, html)
+        log.info("Wrote %s", html)

@@ -1,0 +1,129 @@
+"""What every command shares: its options, reading its input, writing its rows, and its exit status."""
+
+import logging
+import os
+import re
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from newsprism.errors import InputError, NewsprismError
+from newsprism.progress import log
+
+if TYPE_CHECKING:
+    from newsprism.article import Article
+
+EXIT_SKIPPED = 3
+
+PATH = click.Path(path_type=Path, allow_dash=True)
+inputs_argument = click.argument("inputs", metavar="INPUT...", nargs=-1, type=PATH)
+output_option = click.option(
+    "-o", "--output", type=PATH, help="Write rows to this .jsonl, .json, .csv or .tsv file."
+)
+html_option = click.option("--html", type=PATH, help="Write a self-contained report to this file.")
+system_option = click.option("--system", metavar="NAME_OR_DIR", help="Use a system other than the default.")
+
+_SHARED_OPTIONS = (
+    click.option(
+        "--column", multiple=True, metavar="FIELD=NAME", help="Say which column holds a field: text=Body."
+    ),
+    click.option(
+        "--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read dates like 01/02/2024."
+    ),
+    click.option("--encoding", metavar="NAME", help="The input's encoding, where the guess is wrong."),
+    click.option("--model", metavar="DIR", help="Take the encoder from this folder, and download nothing."),
+    click.option(
+        "-q", "--quiet", is_flag=True, help="Hide progress and notices. Skipped rows are still reported."
+    ),
+)
+
+
+def _printable(message: str) -> str:
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", message)
+
+
+class Run:
+    """One run of a command."""
+
+    def __init__(self, column: Sequence[str], date_order: Any, encoding: str | None) -> None:
+        from newsprism.files.articles import ReadOptions
+
+        if malformed := [item for item in column if "=" not in item]:
+            raise click.BadParameter(f"{malformed[0]!r} is not of the form FIELD=NAME", param_hint="--column")
+        columns = {field.lower(): name for field, _, name in (item.partition("=") for item in column)}
+        self.options = ReadOptions(columns, date_order, encoding, self.skip)
+        self.skipped = 0
+
+    def skip(self, message: str) -> None:
+        self.skipped += 1
+        click.echo(_printable(f"Skipped {message}"), err=True)
+
+    def read(self, inputs: Sequence[Path], dates: bool = True) -> "list[Article]":
+        from newsprism.files.articles import read_articles
+        from newsprism.files.sources import STANDARD_INPUT
+
+        if not inputs and sys.stdin.isatty():
+            raise click.UsageError("Name a file or folder of articles, or pipe them in.")
+        skipped_before = self.skipped
+        articles = read_articles(inputs or [STANDARD_INPUT], replace(self.options, dates=dates))
+        if not articles and self.skipped > skipped_before:
+            raise InputError("No article could be read.")
+        return articles
+
+    def guard(self, inputs: Iterable[Path], output: Path | None = None, html: Path | None = None) -> None:
+        from newsprism.files.output import OUTPUT_SUFFIXES, check_destination
+
+        if output and html and output.resolve() == html.resolve():
+            raise click.UsageError("-o and --html name the same file.")
+        for path, suffixes in ((output, OUTPUT_SUFFIXES), (html, None)):
+            if path and not (path is output and path == Path("-")):
+                check_destination(path, inputs, suffixes)
+
+    def emit(
+        self,
+        rows: Iterable[Mapping[str, Any]],
+        columns: Sequence[str],
+        output: Path | None,
+        show: Callable[[], None],
+    ) -> None:
+        """Rows go to the file; without one, a terminal gets `show` and a pipe gets JSON Lines."""
+        from newsprism.files.output import write_json_lines, write_rows
+
+        if output and output != Path("-"):
+            write_rows(rows, columns, output)
+        elif sys.stdout.isatty() and not output:
+            show()
+        else:
+            write_json_lines(rows, sys.stdout)
+
+
+def with_run(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the shared options and a `Run`, and turn its errors into messages."""
+
+    @wraps(command)
+    def wrapper(
+        column: Sequence[str], date_order: Any, encoding: Any, model: Any, quiet: bool, **given: Any
+    ) -> None:
+        if model:
+            os.environ["NEWSPRISM_MODEL"] = model
+        log.handlers, log.propagate = [logging.StreamHandler()], False
+        log.setLevel(logging.ERROR if quiet else logging.INFO)
+        sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+        try:
+            run = Run(column, date_order, encoding)
+            command(run, **given)
+            sys.stdout.flush()
+        except NewsprismError as error:
+            raise click.ClickException(_printable(str(error))) from error
+        if run.skipped:
+            click.echo(f"Rows or files skipped: {run.skipped:,}", err=True)
+            sys.exit(EXIT_SKIPPED)
+
+    for option in reversed(_SHARED_OPTIONS):
+        wrapper = option(wrapper)
+    return wrapper

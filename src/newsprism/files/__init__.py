@@ -1,0 +1,1 @@
+"""Read articles and pairs from files, and write results to them."""

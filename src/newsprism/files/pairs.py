@@ -1,0 +1,62 @@
+"""Read a table of article pairs, with their ratings where it has them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from newsprism.errors import InputError
+from newsprism.files.articles import ReadOptions
+from newsprism.files.columns import cell_text, normal_name
+from newsprism.files.records import detect_format, read_records
+from newsprism.files.sources import load
+
+_ID_COLUMNS = (("a", "b"), ("id1", "id2"), ("ida", "idb"))
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    a: str
+    b: str
+    where: str = ""
+    columns: dict[str, Any] = field(default_factory=dict, compare=False)
+    """The whole row, by lower-case column name without punctuation."""
+
+
+def _is_pair_header(cells: Sequence[str]) -> bool:
+    names = set(map(normal_name, cells))
+    return "pairid" in names or any(names.issuperset(columns) for columns in _ID_COLUMNS)
+
+
+def read_pairs(path: Path, options: ReadOptions) -> list[Pair]:
+    """The pairs in order, repeats included."""
+    try:
+        source = load(path)
+        kind = detect_format(source, _is_pair_header, options.encoding)
+        kind = "table" if kind in ("text", "page") else kind
+        records = list(read_records(source, kind, _is_pair_header, options.encoding))
+    except (InputError, UnicodeError) as error:
+        cause = str(error).partition(". Add a header")[0]
+        raise InputError(f"{path}: {cause}. A table of pairs has columns a and b, or pair_id.") from error
+    pairs = []
+    for where, fields, fault in records:
+        try:
+            if fault:
+                raise InputError(fault)
+            pairs.append(pair_from_row(fields, where))
+        except InputError as error:
+            options.on_skip(f"{where}: {error}")
+    if source.damage:
+        options.on_skip(f"{source.name}: {source.damage}")
+    return pairs
+
+
+def pair_from_row(fields: dict[str, Any], where: str) -> Pair:
+    columns = {normal_name(name): value for name, value in fields.items()}
+    for first, second in _ID_COLUMNS:
+        if (a := cell_text(columns.get(first))) and (b := cell_text(columns.get(second))):
+            return Pair(a, b, where, columns)
+    ids = cell_text(columns.get("pairid")).strip().split("_")
+    if len(ids) != 2 or not all(ids):
+        raise InputError("it has neither ids in columns a and b, nor a pair_id of the form ID1_ID2")
+    return Pair(ids[0], ids[1], where, columns)

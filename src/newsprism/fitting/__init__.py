@@ -1,0 +1,1 @@
+"""Fit the shipped weights, or a user's own, from a folder of data."""

@@ -1,0 +1,140 @@
+"""Fit the pair scorer to ratings."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from sklearn.ensemble import HistGradientBoostingRegressor
+
+from newsprism.article import Article
+from newsprism.errors import InputError
+from newsprism.fitting.boosting import export_trees
+from newsprism.fitting.data import RatedPair
+from newsprism.profile import Profile, profile_articles
+from newsprism.similarity.features import pair_features
+from newsprism.similarity.heads import Head, radial_basis
+from newsprism.similarity.scorer import DIMENSIONS, LEAST_ALIKE, MOST_ALIKE
+from newsprism.weights import Weights
+
+MIN_PAIRS = 50
+
+_CENTRES = 1000
+_KERNEL_WIDTH = 0.002**0.5
+_RIDGE = 0.2
+_FOLDS = 5
+# These two change what every other feature means, and the content features carry most of the signal.
+_EMPHASIS = {"languages differ": 2.0, "shorter length": 2.5}
+_CONTENT_EMPHASIS = 1.5
+
+
+def profiles_by_content(articles: Sequence[Article], weights: Weights) -> dict[str, Profile]:
+    distinct = {article.fingerprint: article for article in articles}
+    return dict(zip(distinct, profile_articles(list(distinct.values()), weights), strict=True))
+
+
+def with_variants(pairs: Sequence[RatedPair]) -> list[RatedPair]:
+    """The pairs, and again with one or both bodies removed, so that titles alone are scored well too."""
+    variants = []
+    for number, pair in enumerate(pairs):
+        a, b = pair.a, pair.b
+        if a.title.strip() and b.title.strip() and a.text and b.text:
+            variants.append(replace(pair, a=replace(a, text=""), b=replace(b, text=""), weight=0.5))
+            if number % 3 == 0:
+                variants.append(replace(pair, a=replace(a, text=""), weight=0.5))
+    return [*pairs, *variants]
+
+
+def fit_similarity(pairs: Sequence[RatedPair], profiles: Mapping[str, Profile], out: Weights) -> None:
+    if len(pairs) < MIN_PAIRS:
+        raise InputError(f"Fitting needs at least {MIN_PAIRS} rated pairs, and there are {len(pairs)}.")
+    dimensions = [name for name in DIMENSIONS if all(name in pair.ratings for pair in pairs)]
+    features = [pair_features(profiles[pair.a.fingerprint], profiles[pair.b.fingerprint]) for pair in pairs]
+    targets = np.array([[pair.ratings[name] for name in dimensions] for pair in pairs])
+    importance = np.array([pair.weight for pair in pairs])
+    names = {
+        "full": list(features[0]),
+        "lexical": [name for name in features[0] if not name.startswith("lead")],
+    }
+    tables = {head: np.array([[row[name] for name in names[head]] for row in features]) for head in names}
+
+    tensors: dict[str, np.ndarray] = {}
+    for head, table in tables.items():
+        tensors |= _fit_head(table, names[head], targets, importance).tensors(head)
+
+    predicted = np.empty_like(targets)
+    folds = _folds(pairs)
+    for fold in np.unique(folds):
+        train = folds != fold
+        fitted = _fit_head(tables["full"][train], names["full"], targets[train], importance[train])
+        predicted[~train] = fitted.predict(tables["full"][~train]).clip(MOST_ALIKE, LEAST_ALIKE)
+    whole = np.array([pair.weight == 1 and bool(pair.a.text and pair.b.text) for pair in pairs])
+    whole = whole if whole.sum() >= MIN_PAIRS else importance == 1
+    pearson = {
+        name: round(float(np.corrcoef(predicted[whole, i], targets[whole, i])[0, 1]), 3)
+        for i, name in enumerate(dimensions)
+        if targets[whole, i].std() > 0
+    }
+    settings = {
+        "dimensions": dimensions,
+        "pairs": len(pairs),
+        "cross-validated r": pearson,
+        "features": names,
+    }
+    out.save("similarity", tensors, settings)
+
+
+def _folds(pairs: Sequence[RatedPair]) -> np.ndarray:
+    """Pairs that share an article share a fold, unless that would leave too little to train on."""
+    ends = np.unique([(pair.a.id, pair.b.id) for pair in pairs], return_inverse=True)[1].reshape(-1, 2)
+    size = ends.max() + 1
+    component = connected_components(
+        coo_array((np.ones(len(ends)), ends.T), shape=(size, size)), directed=False
+    )[1]
+    groups = component[ends[:, 0]]
+    if np.bincount(groups).max() > len(pairs) / 2:
+        groups = np.unique(ends, axis=0, return_inverse=True)[1]
+    return np.random.default_rng(0).permutation(groups.max() + 1)[groups] % _FOLDS
+
+
+def _fit_head(table: np.ndarray, names: list[str], targets: np.ndarray, importance: np.ndarray) -> Head:
+    content = names.index("languages differ")
+    emphasis = [_EMPHASIS.get(name, _CONTENT_EMPHASIS if i < content else 1) for i, name in enumerate(names)]
+    spread = table.std(axis=0)
+    offset, scale = (
+        table.mean(axis=0),
+        _KERNEL_WIDTH * np.array(emphasis) / np.where(spread > 1e-9, spread, np.inf),
+    )
+    # Few pairs have two dates, and scaling by the spread would put every dated pair far from all others.
+    gap = names.index("publication gap")
+    scale[gap] = min(scale[gap], _KERNEL_WIDTH)
+    points = (table - offset) * scale
+
+    # Kernel ridge regression on a sample of the points (Nyström), which keeps the model small.
+    centres = np.random.default_rng(0).permutation(points)[:_CENTRES].astype(np.float32)
+    basis, among_centres = (
+        radial_basis(rows, centres.astype(float)) for rows in (points, centres.astype(float))
+    )
+    base = targets.mean(axis=0)
+    penalty = _RIDGE * among_centres + 1e-4 * np.eye(len(centres))
+    coefficients = np.linalg.solve(
+        basis.T * importance @ basis + penalty, basis.T * importance @ (targets - base)
+    )
+
+    trees = []
+    for target in targets.T:
+        booster = HistGradientBoostingRegressor(
+            max_depth=4,
+            learning_rate=0.05,
+            max_iter=180,
+            max_features=0.3,
+            min_samples_leaf=min(30, len(table) // 10),
+            monotonic_cst=[int(name == "publication gap") for name in names],
+            early_stopping=False,
+            random_state=0,
+        )
+        trees.append(
+            export_trees(booster.fit(table.astype(np.float32), target, sample_weight=importance), table)
+        )
+    return Head(offset, scale, centres, coefficients, base, trees)

@@ -1,0 +1,49 @@
+"""From profiles to groups: set copies and round-ups aside, and link the rest."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from newsprism.article import Article
+from newsprism.grouping.candidates import candidate_pairs
+from newsprism.grouping.copies import find_originals
+from newsprism.grouping.linkage import RememberedScores, link
+from newsprism.grouping.roundups import find_roundups
+from newsprism.grouping.same_event import same_event
+from newsprism.grouping.table import ProfileTable
+from newsprism.profile import Profile
+from newsprism.progress import progress_bar
+from newsprism.weights import Weights
+
+
+class Assignment(NamedTuple):
+    """For each article: its group, the row of the text that it copies or else its own, and if it is a round-up."""
+
+    groups: np.ndarray
+    originals: np.ndarray
+    roundups: np.ndarray
+
+
+def assign(
+    articles: Sequence[Article], profiles: Sequence[Profile], breadth: float, weights: Weights
+) -> Assignment:
+    """Group articles that the caller has sorted by content, so that input order cannot matter."""
+    with progress_bar("Grouping", 4, "steps") as bar:
+        # Left in, copies would fill each other's lists of neighbours and make their words look common.
+        originals = find_originals(articles, profiles, weights)
+        independent, slots = np.unique(originals, return_inverse=True)
+        distinct = [profiles[row] for row in independent]
+        bar.update()
+        table = ProfileTable(distinct)
+        a, b = candidate_pairs(table)
+        bar.update()
+        model = same_event(weights)
+        score = RememberedScores(partial(model, table), table.size)
+        roundups = find_roundups(distinct, table, a, b, score)
+        bar.update()
+        ordinary = ~(roundups[a] | roundups[b])
+        groups = link(table.size, a[ordinary], b[ordinary], score, model.threshold - breadth)
+        bar.update()
+    return Assignment(groups[slots], originals, roundups[slots])

@@ -1,0 +1,88 @@
+"""Average linkage that scores only the pairs it needs.
+
+Two groups can merge only if a candidate pair above the threshold connects them. Their closeness is the
+mean score between their first few members, so a large story costs no more to compare than a small one.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from newsprism.grouping.candidates import distinct_pairs
+
+PairScore = Callable[[np.ndarray, np.ndarray], np.ndarray]
+
+_DELEGATES = 8
+_BLOCK = 2**15
+
+
+class RememberedScores:
+    """A pair score that computes each pair once."""
+
+    def __init__(self, score: PairScore, size: int) -> None:
+        self._score, self._size = score, size
+        self._keys = np.array([size * size], np.int64)
+        self._values = np.zeros(1, np.float32)
+
+    def __call__(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        keys = np.minimum(a, b).astype(np.int64) * self._size + np.maximum(a, b)
+        new = np.unique(keys[self._keys[self._keys.searchsorted(keys)] != keys])
+        if len(new):
+            slots = self._keys.searchsorted(new)
+            self._values = np.insert(self._values, slots, self._score(*np.divmod(new, self._size)))
+            self._keys = np.insert(self._keys, slots, new)
+        return self._values[self._keys.searchsorted(keys)]
+
+
+def link(size: int, a: np.ndarray, b: np.ndarray, score: PairScore, threshold: float) -> np.ndarray:
+    """A group number for each of `size` items, given candidate pairs. Items should be in no meaningful order."""
+    groups = np.arange(size)
+    while True:
+        members = delegates(groups)
+        closeness = mean_scores(members[a], members[b], score)
+        # Under average linkage, groups that are too far apart can only meet through a closer third.
+        close = closeness >= threshold
+        a, b, closeness = a[close], b[close], closeness[close]
+        if not len(a):
+            return groups
+        merged = _merge_best(a, b, closeness, full=members[:, -1] >= 0)
+        groups = merged[groups]
+        a, b = distinct_pairs(merged[a], merged[b], size)
+
+
+def delegates(groups: np.ndarray) -> np.ndarray:
+    """The first members of each group, padded with -1."""
+    order = np.argsort(groups, kind="stable")
+    rank = np.arange(len(groups)) - groups[order].searchsorted(groups[order])
+    members = np.full((groups.max() + 1, _DELEGATES), -1)
+    members[groups[order][rank < _DELEGATES], rank[rank < _DELEGATES]] = order[rank < _DELEGATES]
+    return members
+
+
+def mean_scores(left: np.ndarray, right: np.ndarray, score: PairScore) -> np.ndarray:
+    """For each row, the mean score between the members on the left and those on the right."""
+    means = [np.empty(0)]
+    for start in range(0, len(left), _BLOCK):
+        ours, theirs = left[start : start + _BLOCK], right[start : start + _BLOCK]
+        row, i, j = ((ours >= 0)[:, :, None] & (theirs >= 0)[:, None, :]).nonzero()
+        means.append(np.bincount(row, score(ours[row, i], theirs[row, j])) / np.bincount(row))
+    return np.concatenate(means)
+
+
+def _merge_best(a: np.ndarray, b: np.ndarray, closeness: np.ndarray, full: np.ndarray) -> np.ndarray:
+    """New group numbers, after merging the groups that are each other's closest."""
+    order = np.argsort(-closeness, kind="stable")
+    ends, others = (
+        np.stack([a[order], b[order]], axis=1).ravel(),
+        np.stack([b[order], a[order]], axis=1).ravel(),
+    )
+    choosers, first = np.unique(ends, return_index=True)
+    choice = np.full(len(full), -1)
+    choice[choosers] = others[first]
+    # A large group takes all its small suitors at once, or it would need a round for each.
+    mutual = choice[choice[choosers]] == choosers
+    joining = choosers[mutual | (full[choice[choosers]] & ~full[choosers])]
+    graph = coo_array((np.ones(len(joining)), (joining, choice[joining])), shape=(len(full), len(full)))
+    return connected_components(graph, directed=False)[1]

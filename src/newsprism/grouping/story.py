@@ -1,0 +1,146 @@
+"""A story as people see it: its headline, key names, languages, time span, outlets and independent texts."""
+
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+
+from newsprism.article import Article
+from newsprism.grouping.assign import assign
+from newsprism.profile import Profile, readable_text
+from newsprism.progress import progress_bar
+from newsprism.text.language import SUPPORTED
+from newsprism.text.mentions import find_mentions, merge_terms
+from newsprism.text.words import lexicon
+from newsprism.weights import Weights
+
+ROW_COLUMNS = (
+    *("id", "story", "title", "lang", "lang_supported", "published", "source", "url", "copy_of", "roundup"),
+    *("story_headline", "story_names", "story_languages", "story_start", "story_end"),
+    *("story_articles", "story_texts", "story_outlets"),
+)
+_ARTICLES_READ_FOR_NAMES = 4
+_CHARACTERS_READ_FOR_NAMES = 1200
+_KEY_NAMES = 3
+_KEY_PLACES = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Member:
+    article: Article
+    lang: str
+    copy_of: str | None
+    """The id of the article whose text this one reprints."""
+    roundup: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Story:
+    id: str
+    headline: str
+    headline_lang: str
+    names: tuple[str, ...]
+    languages: tuple[str, ...]
+    """The commonest first."""
+    outlets: tuple[str, ...]
+    independent_texts: int
+    start: datetime | None
+    end: datetime | None
+    members: tuple[Member, ...]
+    """In order of publication, the undated last."""
+
+    @property
+    def articles(self) -> list[Article]:
+        return [member.article for member in self.members]
+
+    @property
+    def unsupported_languages(self) -> tuple[str, ...]:
+        return tuple(lang for lang in self.languages if lang not in SUPPORTED)
+
+
+def find_stories(
+    articles: Sequence[Article], profiles: Sequence[Profile], breadth: float, weights: Weights
+) -> list[Story]:
+    """The stories, those with the most independent texts first."""
+    if not articles:
+        return []
+    order = sorted(range(len(articles)), key=lambda row: (profiles[row].fingerprint, articles[row].id))
+    articles, profiles = [articles[row] for row in order], [profiles[row] for row in order]
+    groups, originals, roundups = assign(articles, profiles, breadth, weights)
+    members = defaultdict(list)
+    for row, (article, profile) in enumerate(zip(articles, profiles, strict=True)):
+        copy_of = None if originals[row] == row else articles[originals[row]].id
+        members[groups[row]].append((Member(article, profile.lang, copy_of, bool(roundups[row])), profile))
+    stories = []
+    with progress_bar("Naming", len(members), "stories") as bar:
+        for group in members.values():
+            stories.append(_describe(group, weights))
+            bar.update()
+    return sorted(stories, key=lambda story: (-story.independent_texts, -len(story.members), story.id))
+
+
+def _describe(group: list[tuple[Member, Profile]], weights: Weights) -> Story:
+    group.sort(key=lambda item: (item[1].day is None, item[1].day, item[0].copy_of is not None))
+    members = [member for member, _ in group]
+    languages = Counter(member.lang for member in members)
+    independent = [(member, profile) for member, profile in group if member.copy_of is None]
+    vectors = np.array([profile.vector + profile.gist for _, profile in independent], np.float32)
+    centrality = (vectors * vectors.mean(axis=0)).sum(axis=1)
+    ranked = sorted(
+        zip((member for member, _ in independent), centrality, strict=True),
+        key=lambda item: (not item[0].article.title.strip(), -languages[item[0].lang], -item[1]),
+    )
+    central = [member for member, _ in ranked[:_ARTICLES_READ_FOR_NAMES]]
+    dates = [member.article.published for member in members if member.article.published]
+    first, first_profile = independent[0]
+    return Story(
+        id="s" + hashlib.sha256(f"{first_profile.fingerprint}{first.article.id}".encode()).hexdigest()[:12],
+        headline=central[0].article.headline,
+        headline_lang=central[0].lang,
+        names=_key_names(central, weights),
+        languages=tuple(lang for lang, _ in languages.most_common()),
+        outlets=tuple(sorted({outlet for member in members if (outlet := member.article.outlet)})),
+        independent_texts=len(independent),
+        start=min(dates, default=None),
+        end=max(dates, default=None),
+        members=tuple(members),
+    )
+
+
+def _key_names(members: list[Member], weights: Weights) -> tuple[str, ...]:
+    names, places = [], []
+    for member in members:
+        opening = readable_text(member.article)[:_CHARACTERS_READ_FOR_NAMES]
+        mentions = find_mentions(lexicon(member.lang, weights).split(opening), member.lang)
+        # Names are shown as the headline's language spells them.
+        names += mentions.names if member.lang == members[0].lang else []
+        places += mentions.places
+    terms = merge_terms(names)[:_KEY_NAMES] + merge_terms(places)[:_KEY_PLACES]
+    return tuple(dict.fromkeys(term.label for term in terms))
+
+
+def story_rows(stories: Sequence[Story], articles: Sequence[Article]) -> Iterator[dict[str, Any]]:
+    """A row of `ROW_COLUMNS` for each of `articles`, in their order."""
+
+    def iso(moment: datetime | None) -> str | None:
+        return moment.isoformat() if moment else None
+
+    placed = {member.article.id: (story, member) for story in stories for member in story.members}
+    for article in articles:
+        story, member = placed[article.id]
+        own = (
+            article.id,
+            story.id,
+            article.title,
+            member.lang,
+            member.lang in SUPPORTED,
+            iso(article.published),
+        )
+        origin = (article.outlet, article.url, member.copy_of, member.roundup)
+        shared = (story.headline, story.names, story.languages, iso(story.start), iso(story.end))
+        counts = (len(story.members), story.independent_texts, len(story.outlets))
+        yield dict(zip(ROW_COLUMNS, (*own, *origin, *shared, *counts), strict=True))

@@ -1,0 +1,1 @@
+"""Results as people read them: self-contained HTML pages, and text for a terminal."""

@@ -1,0 +1,76 @@
+"""Render results as one HTML page that needs nothing else to open."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from newsprism.files.output import whole_file
+from newsprism.report import wording
+from newsprism.similarity.evidence import Comparison
+from newsprism.text.language import SUPPORTED, language_name
+
+if TYPE_CHECKING:
+    from newsprism.grouping.story import Story
+
+
+def write_html(result: "Comparison | Sequence[Story]", path: str | os.PathLike[str]) -> None:
+    """Write the result of `compare` or `stories` as a self-contained page."""
+    if isinstance(result, Comparison):
+        write_page("compare.html", Path(path), comparison=result, sides=_sides(result))
+    else:
+        languages = Counter(member.lang for story in result for member in story.members)
+        write_page("stories.html", Path(path), stories=result, languages=languages.most_common())
+
+
+def write_page(template: str, path: Path, **context: Any) -> None:
+    with whole_file(path) as stream:
+        stream.writelines(_environment().get_template(template).generate(context))
+
+
+def segments(text: str, marks: Iterable[tuple[int, int, Any]]) -> list[tuple[str, Any]]:
+    """All of `text` in pieces, each with the value of the span that marks it, or None."""
+    pieces, position = [], 0
+    for start, end, value in sorted(marks, key=lambda mark: mark[:2]):
+        pieces += [(text[position:start], None), (text[start:end], value)]
+        position = end
+    return [piece for piece in (*pieces, (text[position:], None)) if piece[0]]
+
+
+def _sides(comparison: Comparison) -> list[dict[str, Any]]:
+    sides = []
+    for side, lang in zip("ab", comparison.languages, strict=True):
+        article = getattr(comparison, side)
+        passages = list(enumerate((getattr(match, side) for match in comparison.matches), 1))
+        fields = {
+            field: segments(
+                getattr(article, field), [(p.start, p.end, n) for n, p in passages if p.field == field]
+            )
+            for field in ("title", "text")
+        }
+        sides.append({"name": side, "article": article, "lang": lang, **fields})
+    return sides
+
+
+def _web_address(url: str | None) -> str | None:
+    """Only web addresses become links, so that no article can plant a script."""
+    return url if url and re.match(r"(?i)https?://", url) else None
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("newsprism.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(language=language_name, web_address=_web_address)
+    environment.globals.update(wording=wording, SUPPORTED=SUPPORTED)
+    return environment

@@ -1,0 +1,101 @@
+"""Render results for a terminal. Articles' text is never read as markup or as control codes."""
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from newsprism.report import wording
+from newsprism.similarity.evidence import Comparison
+from newsprism.similarity.scorer import DIMENSIONS, Scores
+from newsprism.text.language import SUPPORTED, language_name
+
+if TYPE_CHECKING:
+    from newsprism.grouping.story import Member, Story
+
+_STORIES_SHOWN = 40
+_MEMBERS_SHOWN = 8
+_MATCHES_SHOWN = 5
+_TERMS_SHOWN = 10
+
+
+def plain(text: str, style: str = "") -> Text:
+    return Text(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text), style)
+
+
+def plain_table(*columns: str) -> Table:
+    return Table(*columns, box=None, header_style="bold", pad_edge=False)
+
+
+def _language(lang: str) -> str:
+    return language_name(lang) + ("" if lang in SUPPORTED else " (unsupported)")
+
+
+def show_stories(stories: Sequence["Story"]) -> None:
+    console = Console(highlight=False)
+    for story in stories[:_STORIES_SHOWN]:
+        console.print(plain(story.headline, "bold"))
+        facts = [*wording.coverage(story), ", ".join(map(_language, story.languages))]
+        facts += ["round-up"] * story.members[0].roundup
+        for line in filter(None, (" · ".join(facts), ", ".join(story.names))):
+            console.print(Padding(plain(line, "dim"), (0, 2), expand=False))
+        if len(story.members) > 1:
+            console.print(Padding(_members(story.members), (0, 2), expand=False))
+        console.print()
+    if len(stories) > _STORIES_SHOWN:
+        console.print(f"These are the {_STORIES_SHOWN} largest. For all of them, use -o FILE or --html FILE.")
+    console.print(wording.summary(stories))
+
+
+def _members(members: Sequence["Member"]) -> Table:
+    table = Table.grid(padding=(0, 2))
+    for member in members[:_MEMBERS_SHOWN]:
+        title = plain(member.article.headline) + plain(" (copy)" if member.copy_of else "", "dim")
+        table.add_row(member.lang, plain(member.article.outlet or member.article.id, "cyan"), title)
+    if len(members) > _MEMBERS_SHOWN:
+        table.add_row("", "", f"and {len(members) - _MEMBERS_SHOWN:,} more")
+    return table
+
+
+def show_scores(scores: Sequence[Scores]) -> None:
+    table = plain_table("a", "b", "similarity", *DIMENSIONS)
+    for pair in scores:
+        row = pair.to_dict()
+        cells = ["" if row[name] is None else f"{row[name]:.2f}" for name in ("similarity", *DIMENSIONS)]
+        table.add_row(plain(pair.a), plain(pair.b), *cells)
+    for column in table.columns:
+        column.overflow = "fold"
+    Console().print(table)
+
+
+def show_comparison(comparison: Comparison) -> None:
+    console = Console(highlight=False)
+    for label, article, lang in zip("AB", (comparison.a, comparison.b), comparison.languages, strict=True):
+        console.print(plain(f"{label}  {article.headline}", "bold"), plain(_language(lang), "dim"))
+    console.print(f"\nSimilarity {comparison.scores.similarity:.2f}. Scores run from 1 (most alike) to 4.\n")
+    scores = Table.grid(padding=(0, 2))
+    for name in DIMENSIONS:
+        if (rating := getattr(comparison.scores, name.lower())) is not None:
+            bar = Text(("█" * round((4 - rating) / 3 * 20)).ljust(20, "·"), "cyan")
+            scores.add_row(name, f"{rating:.2f}", bar, wording.likeness(rating))
+    console.print(scores, "")
+
+    terms = plain_table("", "Both", "Only A", "Only B")
+    for kind in ("names", "places", "numbers"):
+        overlap = getattr(comparison, kind)
+        lists = (overlap.shared, overlap.only_a, overlap.only_b)
+        terms.add_row(
+            kind.capitalize(), *(plain(", ".join(labels[:_TERMS_SHOWN]) or "-") for labels in lists)
+        )
+    console.print(terms, "")
+
+    console.print(Text("Matching sentences" if comparison.matches else "No sentences match.", "bold"))
+    matches = Table.grid(padding=(0, 2))
+    for match in comparison.matches[:_MATCHES_SHOWN]:
+        matches.add_row(f"{match.similarity:.2f}", "A", plain(match.a.text))
+        matches.add_row("", "B", plain(match.b.text))
+    console.print(matches)

@@ -1,0 +1,165 @@
+"""Why two articles are alike or not: the sentences that match, and the facts they share or do not."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from newsprism.article import Article
+from newsprism.encoder.pieces import split_pieces
+from newsprism.encoder.vectors import encode
+from newsprism.profile import article_words
+from newsprism.similarity.scorer import Scores
+from newsprism.text.language import SUPPORTED
+from newsprism.text.mentions import Term, find_mentions
+from newsprism.text.names import name_key, name_positions
+from newsprism.text.sentences import sentence_spans
+from newsprism.text.terms import gram_bag
+from newsprism.text.words import Words, lexicon
+from newsprism.weights import Weights
+from newsprism.workers import map_chunks
+
+_MIN_MEANING = 0.6
+_MIN_WORDING = 0.3
+_MIN_CHARACTERS = 8
+_HASHED_DIMENSIONS = 2039
+_BLOCK = 1024
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """A sentence: `text` is the article's `field`, sliced from `start` to `end`."""
+
+    field: Literal["title", "text"]
+    start: int
+    end: int
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    a: Passage
+    b: Passage
+    similarity: float
+
+
+@dataclass(frozen=True, slots=True)
+class Overlap:
+    shared: tuple[str, ...]
+    only_a: tuple[str, ...]
+    only_b: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    """Two articles' scores, with the evidence for them. The closest sentences come first."""
+
+    a: Article
+    b: Article
+    languages: tuple[str, str]
+    scores: Scores
+    matches: tuple[Match, ...]
+    names: Overlap
+    places: Overlap
+    numbers: Overlap
+
+    def to_dict(self) -> dict[str, Any]:
+        overlaps = {name: asdict(getattr(self, name)) for name in ("names", "places", "numbers")}
+        matches = [asdict(match) for match in self.matches]
+        return {**self.scores.to_dict(), "languages": self.languages, "matches": matches, **overlaps}
+
+
+def explain(
+    a: Article, b: Article, languages: tuple[str, str], scores: Scores, weights: Weights
+) -> Comparison:
+    words = [article_words(article, lang, weights) for article, lang in zip((a, b), languages, strict=True)]
+    in_a, in_b = map(find_mentions, words, languages)
+    return Comparison(
+        a,
+        b,
+        languages,
+        scores,
+        _matches(a, b, languages, weights),
+        names=_overlap(in_a.names, in_b.names, _name_keys(words[0]), _name_keys(words[1])),
+        places=_overlap(in_a.places, in_b.places, _keys(in_a.places), _keys(in_b.places)),
+        numbers=_overlap(in_a.numbers, in_b.numbers, _keys(in_a.numbers), _keys(in_b.numbers)),
+    )
+
+
+def _keys(terms: list[Term]) -> set[int | str]:
+    return {key for term in terms for key in term.keys}
+
+
+def _name_keys(text: Words) -> set[int | str]:
+    return {name_key(text.words[i].folded) for i in name_positions(text)}
+
+
+def _overlap(a: list[Term], b: list[Term], keys_a: set[int | str], keys_b: set[int | str]) -> Overlap:
+    """A term is shared if the other text has all of it, or has a term that is a part of it, like a surname."""
+
+    def shared(terms: list[Term], others: list[Term], other_keys: set[int | str]) -> list[Term]:
+        single = {key for other in others if len(other.keys) == 1 for key in other.keys}
+        return [
+            term for term in terms if term.keys & single or 2 * len(term.keys & other_keys) > len(term.keys)
+        ]
+
+    from_a, from_b = shared(a, b, keys_b), shared(b, a, keys_a)
+    listed = _keys(from_a)
+    both = [*from_a, *(term for term in from_b if not term.keys & listed)]
+    common = {*from_a, *from_b}
+    only_a, only_b = (tuple(term.label for term in terms if term not in common) for terms in (a, b))
+    return Overlap(tuple(dict.fromkeys(term.label for term in both)), only_a, only_b)
+
+
+def _passages(article: Article, lang: str) -> list[Passage]:
+    passages = [Passage("title", 0, len(article.title), article.title)]
+    passages += [
+        Passage("text", start, end, article.text[start:end])
+        for start, end in sentence_spans(article.text, lang)
+    ]
+    return [passage for passage in passages if len(passage.text.strip()) >= _MIN_CHARACTERS]
+
+
+def _matches(a: Article, b: Article, languages: tuple[str, str], weights: Weights) -> tuple[Match, ...]:
+    """Sentences that are each other's closest: in meaning or, where the encoder cannot tell, in wording."""
+    left, right = _passages(a, languages[0]), _passages(b, languages[1])
+    if not (left and right):
+        return ()
+    by_meaning = SUPPORTED.issuperset(languages)
+    if by_meaning:
+        vectors = np.array(list(map_chunks(_meaning_vectors, left + right, "Comparing", unit="sentences")))
+        ours, theirs = vectors[: len(left)], vectors[len(left) :]
+    else:
+        ours, theirs = (
+            _wording_vectors(left, languages[0], weights),
+            _wording_vectors(right, languages[1], weights),
+        )
+    forward, backward = _closest(ours, theirs), _closest(theirs, ours)
+    matches = [
+        Match(left[i], right[j], round(min(float(ours[i] @ theirs[j]), 1), 3))
+        for i, j in enumerate(forward)
+        if backward[j] == i
+    ]
+    floor = _MIN_MEANING if by_meaning else _MIN_WORDING
+    return tuple(
+        sorted((match for match in matches if match.similarity >= floor), key=lambda match: -match.similarity)
+    )
+
+
+def _meaning_vectors(passages: Sequence[Passage]) -> list[np.ndarray]:
+    return list(encode([split_pieces(passage.text) for passage in passages]))
+
+
+def _wording_vectors(passages: list[Passage], lang: str, weights: Weights) -> np.ndarray:
+    vectors = np.zeros((len(passages), _HASHED_DIMENSIONS), np.float32)
+    for vector, passage in zip(vectors, passages, strict=True):
+        grams = gram_bag(lexicon(lang, weights).split(passage.text).words)
+        np.add.at(vector, grams.keys % _HASHED_DIMENSIONS, grams.weights)
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
+
+
+def _closest(ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
+    return np.concatenate(
+        [(ours[i : i + _BLOCK] @ theirs.T).argmax(axis=1) for i in range(0, len(ours), _BLOCK)]
+    )

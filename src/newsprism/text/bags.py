@@ -1,0 +1,54 @@
+"""Weighted sets of terms, the form in which a profile holds most of what it knows."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+from xxhash import xxh32_intdigest
+
+
+class Bag(NamedTuple):
+    """Sorted keys, and weights of unit length."""
+
+    keys: np.ndarray
+    weights: np.ndarray
+
+    def heaviest(self, count: int) -> "Bag":
+        if len(self.keys) <= count:
+            return self
+        kept = np.sort(np.argsort(-self.weights, kind="stable")[:count])
+        return _unit(self.keys[kept], self.weights[kept])
+
+
+def term_key(term: str) -> int:
+    return xxh32_intdigest(term.encode())
+
+
+def count_bag(keys: np.ndarray, prominence: np.ndarray, rarity: np.ndarray) -> Bag:
+    """TF-IDF from one entry per occurrence: damped total prominence, times mean rarity."""
+    distinct, slots, counts = np.unique(keys, return_inverse=True, return_counts=True)
+    return _unit(distinct, np.log1p(np.bincount(slots, prominence)) * np.bincount(slots, rarity) / counts)
+
+
+def weighted_bag(weights: Mapping[int, float]) -> Bag:
+    keys = sorted(weights)
+    return _unit(np.array(keys), np.array([weights[key] for key in keys]))
+
+
+def _unit(keys: np.ndarray, weights: np.ndarray) -> Bag:
+    length = float(np.sqrt(np.square(weights, dtype=np.float64).sum())) or 1.0
+    return Bag(keys.astype(np.uint32), (weights / length).astype(np.float32))
+
+
+def shared_weights(a: Bag, b: Bag) -> tuple[np.ndarray, np.ndarray]:
+    """Each bag's weights for the keys that both have."""
+    if not (len(a.keys) and len(b.keys)):
+        return a.weights[:0], b.weights[:0]
+    slots = np.minimum(b.keys.searchsorted(a.keys), len(b.keys) - 1)
+    shared = b.keys[slots] == a.keys
+    return a.weights[shared], b.weights[slots[shared]]
+
+
+def cosine(a: Bag, b: Bag) -> float:
+    in_a, in_b = shared_weights(a, b)
+    return float((in_a * in_b).sum())

@@ -1,0 +1,44 @@
+"""Fitted parameters: for each part, tensors in a safetensors file and settings in a JSON file."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load_file, save_file
+
+from newsprism.errors import ModelError
+
+FORMAT = 1
+_SHIPPED = Path(__file__).parent
+
+
+@dataclass(frozen=True)
+class Weights:
+    """A folder of fitted parts. The shipped ones stand in for any that it lacks."""
+
+    folder: Path = _SHIPPED
+
+    def has(self, part: str) -> bool:
+        return (self.folder / f"{part}.json").is_file()
+
+    def load(self, part: str) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
+        path = (self.folder if self.has(part) else _SHIPPED) / f"{part}.json"
+        try:
+            settings = json.loads(path.read_bytes())
+            tensors = load_file(path.with_suffix(".safetensors"))
+        except (OSError, ValueError, SafetensorError) as error:
+            raise ModelError(f"Cannot read the weights {path.with_suffix('.*')}: {error}") from error
+        if not isinstance(settings, dict) or settings.get("format") != FORMAT:
+            raise ModelError(f"{path} is not in weights format {FORMAT}. Fit it again with this version.")
+        return tensors, settings
+
+    def save(self, part: str, tensors: dict[str, np.ndarray], settings: dict[str, Any]) -> None:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        path = self.folder / f"{part}.json"
+        contiguous = {name: np.ascontiguousarray(tensor) for name, tensor in tensors.items()}
+        save_file(contiguous, path.with_suffix(".safetensors"))
+        text = json.dumps({"format": FORMAT, **settings}, indent=1, ensure_ascii=False)
+        path.write_text(text + "\n", encoding="utf-8")
