@@ -1,19 +1,20 @@
 """Measure the default's accuracy on the sets kept for reporting, from title, text and date alone."""
 
 import argparse
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Hashable, Sequence
 from pathlib import Path
 
 import numpy as np
 
 import newsprism
+from newsprism.evaluation.ratings import RatingEvaluation
 from newsprism.files.articles import ReadOptions
 from newsprism.files.pairs import read_pairs
-from newsprism.fitting.data import content_only, ratings_of
+from newsprism.fitting.data import content_only, rate_pairs, ratings_of
 from newsprism.grouping.story import find_stories
 from newsprism.profile import profile_articles
-from newsprism.similarity.scorer import DIMENSIONS
+from newsprism.report.evaluation import show_evaluation
 from newsprism.weights import Weights
 
 STORY_SETS = ("ecbplus", "gvc", "ecob-zh", "cstnews")
@@ -26,31 +27,12 @@ def bcubed_f1(gold: Sequence[Hashable], found: Sequence[Hashable]) -> float:
     return 2 * precision * recall / (precision + recall)
 
 
-def pearson(predicted: np.ndarray, gold: np.ndarray) -> str:
-    samples = np.random.default_rng(0).integers(len(gold), size=(1000, len(gold)))
-    low, high = np.quantile(
-        [np.corrcoef(predicted[rows], gold[rows])[0, 1] for rows in samples], (0.025, 0.975)
-    )
-    return f"{np.corrcoef(predicted, gold)[0, 1]:.3f} ({low:.3f} to {high:.3f})"
-
-
-def similarity(pairs_file: Path, articles_file: Path, dimensions: Sequence[str]) -> None:
-    pairs = read_pairs(pairs_file, ReadOptions())
-    unread: list[str] = []
-    articles = map(content_only, newsprism.read(articles_file, on_skip=unread.append))
-    scores = newsprism.score(pairs, articles, on_skip=unread.append)
-    kept = [(pair, rated.to_dict()) for pair, rated in zip(pairs, scores, strict=True) if rated.overall]
-    print(f"{pairs_file.name}: Pearson r with 95% interval, {len(kept)} of {len(pairs)} pairs")
-    for name in dimensions:
-        print(
-            f"  {name:10}", pearson(*np.array([(row[name], ratings_of(pair)[name]) for pair, row in kept]).T)
-        )
-    by_languages = defaultdict(list)
-    for pair, row in kept:
-        languages = "-".join(dict.fromkeys((pair.columns["url1lang"], pair.columns["url2lang"])))
-        by_languages[languages].append((row["Overall"], ratings_of(pair)["Overall"]))
-    each = (f"{key} {np.corrcoef(np.array(rows).T)[0, 1]:.2f}" for key, rows in sorted(by_languages.items()))
-    print("  Overall by language:", ", ".join(each))
+def similarity(pairs_file: Path, articles_file: Path) -> None:
+    articles = [content_only(article) for article in newsprism.read(articles_file, on_skip=lambda _: None)]
+    rows = read_pairs(pairs_file, ReadOptions())
+    languages = ["-".join(sorted({row.columns["url1lang"], row.columns["url2lang"]})) for row in rows]
+    pairs = rate_pairs(rows, articles, ReadOptions())
+    show_evaluation([RatingEvaluation(pairs_file.name, pairs, languages, newsprism.score(rows, articles))])
 
 
 def grouped(articles: list[newsprism.Article], breadths: Sequence[float]) -> list[dict[str, str]]:
@@ -93,12 +75,12 @@ def main() -> None:
     arguments = parser.parse_args()
     data = arguments.data
     if arguments.thresholds:
-        breadths = (-0.5, -0.25, 0, 0.25, 0.5, 0.75, 1)
+        breadths = (-1, -0.75, -0.5, -0.25, 0, 0.25, 0.5)
         story_sets(data, breadths)
         multilingual_stories(data, "train.csv", breadths)
         return
-    similarity(data / "semeval/test.csv", data / "semeval/articles.jsonl.gz", DIMENSIONS)
-    similarity(data / "semeval/eval.csv", data / "semeval/eval_headlines.jsonl.gz", ["Overall"])
+    similarity(data / "semeval/test.csv", data / "semeval/articles.jsonl.gz")
+    similarity(data / "semeval/eval.csv", data / "semeval/eval_headlines.jsonl.gz")
     story_sets(data, [0])
     multilingual_stories(data, "test.csv", [0])
 

@@ -8,13 +8,20 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterable
 from pathlib import Path
 
 import newsprism
+from newsprism.credibility.checker import read
 from newsprism.files.articles import ReadOptions
 from newsprism.files.pairs import read_pairs
 
 NEWSPRISM = Path(sys.executable).with_name("newsprism")
+HERE = Path(__file__).parent
+
+
+def save(path: Path, rows: Iterable[object]) -> None:
+    path.write_text("".join(json.dumps(row, default=str) + "\n" for row in rows))
 
 
 def run(*command: object) -> tuple[float, float]:
@@ -29,50 +36,61 @@ def run(*command: object) -> tuple[float, float]:
 
 def throughput(label: str, articles: int, *command: object) -> float:
     seconds, memory = run(*command)
-    print(
-        f"{label:34} {articles:6,} articles {seconds:6.1f} s {articles / seconds:6.1f} a second {memory:5.2f} GB"
-    )
+    print(f"{label:30} {articles:6,} articles {seconds:6.1f} s {articles / seconds:6.1f}/s {memory:5.2f} GB")
     return articles / seconds
 
 
 def latency(label: str, *command: object) -> None:
-    print(f"{label:34} {statistics.median(run(*command)[0] for _ in range(5)):.2f} s, the median of five")
+    print(f"{label:30} {statistics.median(run(*command)[0] for _ in range(5)):.2f} s, the median of five")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("peer_python", help="the Python of an environment with sentence-transformers")
-    arguments = parser.parse_args()
-    data, pairs = arguments.data, arguments.data / "semeval/train.csv"
+def time_matching(data: Path, peer_python: str, folder: Path) -> None:
+    pairs, texts, output = data / "semeval/train.csv", folder / "articles.jsonl", folder / "out.jsonl"
     ids = {id_ for pair in read_pairs(pairs, ReadOptions()) for id_ in (pair.a, pair.b)}
     articles = [
         a for a in newsprism.read(data / "semeval/articles.jsonl.gz", on_skip=lambda _: None) if a.id in ids
     ]
+    save(texts, ({"id": a.id, "title": a.title, "text": a.text, "published": a.published} for a in articles))
+    downloaded = sorted(data.glob("semeval/downloader/*/*.json"))[:2]
+    run(NEWSPRISM, "compare", *downloaded)
 
-    with tempfile.TemporaryDirectory() as folder:
-        texts, output = Path(folder, "articles.jsonl"), Path(folder, "out.jsonl")
-        rows = ({"id": a.id, "title": a.title, "text": a.text, "published": a.published} for a in articles)
-        texts.write_text("".join(json.dumps(row, default=str) + "\n" for row in rows))
-        downloaded = sorted(data.glob("semeval/downloader/*/*.json"))[:2]
-        pages = sorted(data.glob("html/de-*.html.gz"))[:1] + sorted(data.glob("html/us-*.html.gz"))[:1]
-        run(NEWSPRISM, "compare", *downloaded)
-
-        latency("--help", NEWSPRISM, "--help")
-        latency("compare, JSON files", NEWSPRISM, "compare", *downloaded)
-        latency("compare, web pages", NEWSPRISM, "compare", *pages)
-        ours = throughput("score", len(articles), NEWSPRISM, "score", pairs, texts, "-o", output)
-        peer = Path(__file__).with_name("peer.py")
-        theirs = throughput(
-            "sentence-transformers", len(articles), arguments.peer_python, peer, pairs, texts, output
+    latency("--help", NEWSPRISM, "--help")
+    latency("compare, JSON files", NEWSPRISM, "compare", *downloaded)
+    latency("compare, web pages", NEWSPRISM, "compare", *sorted(data.glob("html/*.html.gz"))[:2])
+    ours = throughput("score", len(articles), NEWSPRISM, "score", pairs, texts, "-o", output)
+    theirs = throughput(
+        "sentence-transformers", len(articles), peer_python, HERE / "peer.py", pairs, texts, output
+    )
+    print(f"score is {ours / theirs:.2f} times as fast")
+    for label, path in (("the same articles", texts), ("srilanka", data / "stories/srilanka.jsonl.gz")):
+        rate = throughput(
+            f"stories, {label}", len(newsprism.read(path)), NEWSPRISM, "stories", path, "-o", output
         )
-        print(f"score is {ours / theirs:.2f} times as fast")
-        for label, path in (
-            ("stories, the same articles", texts),
-            ("stories, srilanka", data / "stories/srilanka.jsonl.gz"),
-        ):
-            rate = throughput(label, len(newsprism.read(path)), NEWSPRISM, "stories", path, "-o", output)
-            print(f"which is {rate / ours:.0%} of score's rate")
+        print(f"which is {rate / ours:.0%} of score's rate")
+
+
+def time_checking(data: Path, peer_python: str, folder: Path) -> None:
+    path, sentences = data / "credibility/test/sln.jsonl.gz", folder / "sentences.jsonl"
+    articles = newsprism.read(path)
+    save(sentences, (read(article).words for article in articles))
+    ours = throughput("check", len(articles), NEWSPRISM, "check", path, "-o", folder / "out.jsonl")
+    theirs = throughput(
+        "sentence-transformers", len(articles), peer_python, HERE / "peer_check.py", sentences
+    )
+    print(f"check is {ours / theirs:.2f} times as fast")
+
+
+def main() -> None:
+    jobs = {"matching": time_matching, "checking": time_checking}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("peer_python", help="the Python of an environment with sentence-transformers")
+    parser.add_argument("--only", choices=jobs)
+    arguments = parser.parse_args()
+    os.environ.pop("NEWSPRISM_VECTORS", None)
+    with tempfile.TemporaryDirectory() as folder:
+        for name in [arguments.only] if arguments.only else jobs:
+            jobs[name](arguments.data, arguments.peer_python, Path(folder))
 
 
 if __name__ == "__main__":

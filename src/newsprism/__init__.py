@@ -1,11 +1,12 @@
-"""Group news into stories and compare articles, in 50 languages, offline."""
+"""Group news into stories, compare articles and spot satire or hoaxes, in 50 languages, offline."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from newsprism.api import compare, read, refit, score, stories
+    from newsprism.api import check, compare, evaluate, read, refit, score, stories, systems, train
     from newsprism.article import Article
+    from newsprism.credibility.verdict import Verdict
     from newsprism.errors import NewsprismError, SkippedInput
     from newsprism.grouping.story import Story
     from newsprism.report.pages import write_html
@@ -19,11 +20,16 @@ __all__ = [
     "Scores",
     "SkippedInput",
     "Story",
+    "Verdict",
+    "check",
     "compare",
+    "evaluate",
     "read",
     "refit",
     "score",
     "stories",
+    "systems",
+    "train",
     "write_html",
 ]
 
@@ -35,6 +41,7 @@ _HOMES = {
     "Scores": "similarity.scorer",
     "SkippedInput": "errors",
     "Story": "grouping.story",
+    "Verdict": "credibility.verdict",
     "write_html": "report.pages",
 }
 

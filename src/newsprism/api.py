@@ -8,22 +8,25 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from newsprism.article import Article
+from newsprism.credibility.verdict import UNTESTED_LANGUAGE, Verdict
 from newsprism.dates import DateOrder
-from newsprism.errors import InputError, ModelError
+from newsprism.errors import InputError
 from newsprism.files.articles import ArticleInput, OnSkip, ReadOptions, read_articles, warn_of_skip
 from newsprism.files.pairs import Pair, pair_from_row, read_pairs
-from newsprism.profile import Profile, profile_articles
+from newsprism.profile import profiles_with_notice
 from newsprism.progress import log
+from newsprism.research.catalogue import SystemInfo, Task, all_systems, import_research
+from newsprism.selection import DEFAULT, Location, checker_for, default_weights, score_pairs
 from newsprism.similarity.evidence import Comparison, explain
 from newsprism.similarity.scorer import Scores, scorer
-from newsprism.text.language import language_name
+from newsprism.text.language import language_counts
 from newsprism.weights import Weights
 
 if TYPE_CHECKING:
+    from newsprism.evaluation.run import Evaluation
     from newsprism.grouping.story import Story
 
 Articles = ArticleInput | Iterable[ArticleInput]
-Location = str | os.PathLike[str]
 Pairs = Location | Iterable[Pair | Sequence[str] | Mapping[str, Any]]
 
 MAX_BREADTH = 3
@@ -42,9 +45,7 @@ def read(
     `columns` maps an article's field to the column that holds it, and `date_order` settles dates such
     as 01/02/2024. A bad row is left out and described to `on_skip`, which by default warns.
     """
-    single = isinstance(articles, Article | Mapping | str | os.PathLike) or not isinstance(articles, Iterable)
-    inputs: Any = [articles] if single else articles
-    return read_articles(inputs, ReadOptions(columns or {}, date_order, encoding, on_skip))
+    return _read(articles, ReadOptions(columns or {}, date_order, encoding, on_skip))
 
 
 def stories(articles: Articles, *, breadth: float = 0, system: Location | None = None) -> "list[Story]":
@@ -56,48 +57,103 @@ def stories(articles: Articles, *, breadth: float = 0, system: Location | None =
 
     if not -MAX_BREADTH <= breadth <= MAX_BREADTH:
         raise InputError(f"breadth runs from {-MAX_BREADTH} to {MAX_BREADTH}, and {breadth} is outside that")
-    weights, listed = _weights(system, "stories"), read(articles)
-    return find_stories(listed, _profiles(listed, weights), breadth, weights)
+    weights, listed = default_weights(system, "stories"), read(articles)
+    return find_stories(listed, profiles_with_notice(listed, weights), breadth, weights)
 
 
 def score(
-    pairs: Pairs, articles: Articles, *, system: Location | None = None, on_skip: OnSkip = warn_of_skip
+    pairs: Pairs,
+    articles: Articles,
+    *,
+    system: Location | None = None,
+    device: str = "cpu",
+    on_skip: OnSkip = warn_of_skip,
 ) -> list[Scores]:
     """Score pairs of article ids, given as a table's path or as a list. The result has one item per pair.
 
     A pair whose article is missing is described to `on_skip`, and its scores are None.
     """
-    weights = _weights(system, "similarity")
     listed = _pairs(pairs, ReadOptions(on_skip=on_skip))
     by_id = {article.id: article for article in read(articles, on_skip=on_skip)}
-    known = {}
+    known: dict[tuple[str, str], None] = {}
     for pair in listed:
         if missing := [id_ for id_ in (pair.a, pair.b) if id_ not in by_id]:
             on_skip(f"{pair.where}: there is no article with the id {missing[0]!r}")
         else:
             known[pair.a, pair.b] = None
-    needed = list(dict.fromkeys(id_ for pair in known for id_ in pair))
-    profiles = dict(zip(needed, _profiles([by_id[id_] for id_ in needed], weights), strict=True))
-    scores = scorer(weights).score([(a, b) for a, b in known], profiles)
+    scores = score_pairs(list(known), by_id, system, device)
     scored = dict(zip(known, scores, strict=True))
     return [scored.get((pair.a, pair.b)) or Scores(pair.a, pair.b) for pair in listed]
 
 
 def compare(a: ArticleInput, b: ArticleInput, *, system: Location | None = None) -> Comparison:
     """Score two articles and gather the evidence. A string is a path; give text as `Article(text=...)`."""
-    weights = _weights(system, "similarity")
+    weights = default_weights(system, "similarity")
     first, second = (only_article(read(item), item) for item in (a, b))
-    profiles = _profiles([first, second], weights)
+    profiles = profiles_with_notice([first, second], weights)
     [scores] = scorer(weights).score([("a", "b")], dict(zip("ab", profiles, strict=True)))
     languages = (profiles[0].lang, profiles[1].lang)
     return explain(first, second, languages, replace(scores, a=first.id, b=second.id), weights)
 
 
-def refit(data: Location, out: Location, *, on_skip: OnSkip = warn_of_skip) -> None:
-    """Fit the default system to the data in a folder, and save it in `out` for use as `system`."""
-    from newsprism.fitting.refit import refit
+def check(articles: Articles, *, system: Location | None = None, device: str = "cpu") -> list[Verdict]:
+    """Say how each article reads: like satire, a hoax or propaganda, with no warning signs, or unsure.
 
-    refit(Path(data), Weights(Path(out)), ReadOptions(on_skip=on_skip))
+    This judges how a text is written, not whether it is true.
+    """
+    checker = checker_for(system, device)
+    verdicts = checker.check(_read(articles, ReadOptions(dates=False)))
+    if untested := Counter(verdict.lang for verdict in verdicts if verdict.reason == UNTESTED_LANGUAGE):
+        log.warning(
+            "The model has not been shown to work in these languages, so it is unsure: %s",
+            language_counts(untested),
+        )
+    return verdicts
+
+
+def systems() -> list[SystemInfo]:
+    """The papers' systems, and any that other packages add."""
+    return all_systems()
+
+
+def train(
+    system: str,
+    data: Location | Iterable[Location],
+    out: Location,
+    *,
+    settings: Mapping[str, Any] | None = None,
+    sample: int | None = None,
+    two_way: bool = False,
+    device: str = "cpu",
+) -> None:
+    """Train one of `systems()` on files of labelled articles, or of rated pairs and their articles."""
+    training = import_research("newsprism.research.training")
+    training.train(system, _paths(data), Path(out), settings or {}, device, sample, two_way, ReadOptions())
+
+
+def evaluate(
+    data: Location | Iterable[Location], *systems: Location, two_way: bool = False, device: str = "cpu"
+) -> "list[Evaluation]":
+    """Measure systems, or else the default, on files like those that `train` takes."""
+    from newsprism.evaluation.run import evaluate
+
+    return evaluate(_paths(data), systems or [DEFAULT], two_way, device, ReadOptions())
+
+
+def refit(data: Location, out: Location, *, only: Task | None = None) -> None:
+    """Fit the default system to the data in a folder, and save it in `out` for use as `system`."""
+    refit_parts(Path(data), Path(out), only, ReadOptions())
+
+
+def refit_parts(data: Path, out: Path, only: str | None, options: ReadOptions) -> None:
+    from newsprism.fitting import refit
+
+    corpus = data / "credibility" / "train"
+    if only == "credibility" or (only is None and corpus.is_dir()):
+        train_graph = import_research("newsprism.research.credibility.default").train_graph
+        refit.refit_credibility(corpus if corpus.is_dir() else data, train_graph, Weights(out), options)
+    if only != "credibility":
+        refit.refit_similarity(data, Weights(out), options)
 
 
 def only_article(articles: list[Article], origin: object) -> Article:
@@ -124,20 +180,11 @@ def _pairs(pairs: Pairs, options: ReadOptions) -> list[Pair]:
     return listed
 
 
-def _weights(system: Location | None, part: str) -> Weights:
-    if system is None or system == "default":
-        return Weights()
-    weights = Weights(Path(system).resolve())
-    if not weights.has(part):
-        raise ModelError(f"{system} is not a folder with a fitted {part}.json. `newsprism refit` makes one.")
-    return weights
+def _read(articles: Articles, options: ReadOptions) -> list[Article]:
+    single = isinstance(articles, Article | Mapping | str | os.PathLike) or not isinstance(articles, Iterable)
+    inputs: Any = [articles] if single else articles
+    return read_articles(inputs, options)
 
 
-def _profiles(articles: Sequence[Article], weights: Weights) -> list[Profile]:
-    profiles = profile_articles(articles, weights)
-    if unsupported := Counter(profile.lang for profile in profiles if not profile.supported):
-        listed = ", ".join(f"{language_name(lang)} ({count:,})" for lang, count in unsupported.most_common())
-        log.warning(
-            "Unsupported languages, matched by their wording and mainly within the language: %s", listed
-        )
-    return profiles
+def _paths(data: Location | Iterable[Location]) -> list[Path]:
+    return [Path(data)] if isinstance(data, str | os.PathLike) else [Path(path) for path in data]

@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
@@ -12,10 +13,11 @@ from newsprism.article import Article
 from newsprism.encoder.pieces import piece_vectors, split_pieces, tokenizer
 from newsprism.encoder.prepare import DIMENSIONS, prepared_folder
 from newsprism.encoder.vectors import encode, transformer
+from newsprism.progress import log
 from newsprism.text.bags import Bag
 from newsprism.text.form import form
 from newsprism.text.incidents import incident_shares
-from newsprism.text.language import SUPPORTED, identifier, language_of
+from newsprism.text.language import SUPPORTED, identifier, language_counts, language_of
 from newsprism.text.names import name_bag, name_positions
 from newsprism.text.numbers import find_numbers, number_bag
 from newsprism.text.places import Geography, find_places, gazetteer, geography
@@ -77,6 +79,16 @@ def profile_articles(articles: Sequence[Article], weights: Weights) -> list[Prof
     for loading in start_loading_models() if articles else []:
         loading.result()
     return list(map_chunks(lambda chunk: _profile_chunk(chunk, weights), articles, "Reading"))
+
+
+def profiles_with_notice(articles: Sequence[Article], weights: Weights) -> list[Profile]:
+    profiles = profile_articles(articles, weights)
+    if unsupported := Counter(profile.lang for profile in profiles if not profile.supported):
+        log.warning(
+            "Unsupported languages, matched by wording and mainly within the language: %s",
+            language_counts(unsupported),
+        )
+    return profiles
 
 
 def readable_text(article: Article) -> str:

@@ -2,17 +2,19 @@
 
 import click
 
-from newsprism.cli import matching, training
+from newsprism.cli import checking, matching, training
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(package_name="newsprism")
 def main() -> None:
-    """Group news into stories and compare articles, in 50 languages, offline.
+    """Group news into stories, compare articles and spot satire or hoaxes, in 50 languages, offline.
 
     Exit status: 0 done, 1 failed, 2 wrong usage, 3 done but some input was skipped.
     """
 
 
-for command in (matching.stories, matching.compare, matching.score, matching.demo, training.refit):
-    main.add_command(command)
+for module in (matching, checking, training):
+    for command in vars(module).values():
+        if isinstance(command, click.Command):
+            main.add_command(command)

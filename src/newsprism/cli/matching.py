@@ -5,7 +5,16 @@ from pathlib import Path
 
 import click
 
-from newsprism.cli.run import PATH, Run, html_option, inputs_argument, output_option, system_option, with_run
+from newsprism.cli.run import (
+    PATH,
+    Run,
+    device_option,
+    html_option,
+    inputs_argument,
+    output_option,
+    system_option,
+    with_run,
+)
 from newsprism.progress import log
 
 EXAMPLES = Path(__file__).parent.parent / "examples.jsonl"
@@ -82,8 +91,11 @@ def compare(run: Run, a: Path, b: Path, as_json: bool, html: Path | None, system
 @inputs_argument
 @output_option
 @system_option
+@device_option
 @with_run
-def score(run: Run, pairs: Path, inputs: tuple[Path, ...], output: Path | None, system: str | None) -> None:
+def score(
+    run: Run, pairs: Path, inputs: tuple[Path, ...], output: Path | None, system: str | None, device: str
+) -> None:
     """Score many pairs of articles.
 
     PAIRS is a table of article ids, in columns a and b or as SemEval's pair_id.
@@ -94,7 +106,7 @@ def score(run: Run, pairs: Path, inputs: tuple[Path, ...], output: Path | None, 
 
     run.guard([pairs, *inputs], output)
     listed = read_pairs(pairs, run.options)
-    scores = api.score(listed, run.read(inputs), system=system, on_skip=run.skip)
+    scores = api.score(listed, run.read(inputs), system=system, device=device, on_skip=run.skip)
     columns = list(api.Scores("", "").to_dict())
     rows = [pair.to_dict() for pair in scores]
     if any("pairid" in pair.columns for pair in listed):

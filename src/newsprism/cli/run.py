@@ -28,6 +28,10 @@ output_option = click.option(
 html_option = click.option("--html", type=PATH, help="Write a self-contained report to this file.")
 system_option = click.option("--system", metavar="NAME_OR_DIR", help="Use a system other than the default.")
 
+device_option = click.option(
+    "--device", default="cpu", help="Where the papers' systems run: cpu, cuda or mps."
+)
+
 _SHARED_OPTIONS = (
     click.option(
         "--column", multiple=True, metavar="FIELD=NAME", help="Say which column holds a field: text=Body."
@@ -53,11 +57,15 @@ class Run:
     def __init__(self, column: Sequence[str], date_order: Any, encoding: str | None) -> None:
         from newsprism.files.articles import ReadOptions
 
-        if malformed := [item for item in column if "=" not in item]:
-            raise click.BadParameter(f"{malformed[0]!r} is not of the form FIELD=NAME", param_hint="--column")
-        columns = {field.lower(): name for field, _, name in (item.partition("=") for item in column)}
+        columns = {field.lower(): name for field, name in self.assignments(column, "--column").items()}
         self.options = ReadOptions(columns, date_order, encoding, self.skip)
         self.skipped = 0
+
+    @staticmethod
+    def assignments(items: Sequence[str], option: str) -> dict[str, str]:
+        if malformed := [item for item in items if "=" not in item]:
+            raise click.BadParameter(f"{malformed[0]!r} has no equals sign", param_hint=option)
+        return dict(item.split("=", 1) for item in items)
 
     def skip(self, message: str) -> None:
         self.skipped += 1

@@ -1,25 +1,118 @@
-"""The commands that fit models."""
+"""The commands that list, fit and measure systems."""
 
+import json
 from pathlib import Path
 
 import click
 
-from newsprism.cli.run import PATH, Run, with_run
+from newsprism.cli.run import PATH, Run, device_option, html_option, with_run
 from newsprism.progress import log
+
+data_argument = click.argument("data", metavar="DATA...", nargs=-1, required=True, type=PATH)
+two_way_option = click.option(
+    "--two-way", is_flag=True, help="Keep only satire and trusted, as the paper does."
+)
+
+
+@click.command()
+@click.option("--json", "as_json", is_flag=True, help="Print an array of objects.")
+def systems(as_json: bool) -> None:
+    """List the papers' systems."""
+    from newsprism.research.catalogue import all_systems
+
+    rows = [
+        {key: getattr(info, key) for key in ("name", "task", "summary", "paper")} for info in all_systems()
+    ]
+    if as_json:
+        click.echo(json.dumps(rows))
+    else:
+        from newsprism.report.terminal import show_rows
+
+        show_rows(rows)
+
+
+@click.command()
+@click.argument("system")
+@data_argument
+@click.option("-o", "--output", type=PATH, required=True, help="The folder to save the system in.")
+@click.option(
+    "--set", "settings", multiple=True, metavar="NAME=VALUE", help="Change a setting, as in epochs=3."
+)
+@click.option(
+    "--sample", type=click.IntRange(min=2), help="Use only this many examples, evenly over the labels."
+)
+@two_way_option
+@device_option
+@with_run
+def train(
+    run: Run,
+    system: str,
+    data: tuple[Path, ...],
+    output: Path,
+    settings: tuple[str, ...],
+    sample: int | None,
+    two_way: bool,
+    device: str,
+) -> None:
+    """Train one of the papers' systems.
+
+    DATA is articles with a column of labels, or a table of rated pairs and their articles. If training is
+    interrupted, the same command resumes it.
+    """
+    from newsprism.research.catalogue import import_research
+
+    overrides = run.assignments(settings, "--set")
+    training = import_research("newsprism.research.training")
+    training.train(system, data, output, overrides, device, sample, two_way, run.options)
+    log.info("Saved in %s", output)
+
+
+@click.command()
+@data_argument
+@click.option("--system", "names", multiple=True, metavar="NAME_OR_DIR", help="Repeat it to compare several.")
+@click.option("--json", "as_json", is_flag=True, help="Print an array with an object for each system.")
+@html_option
+@two_way_option
+@device_option
+@with_run
+def evaluate(
+    run: Run,
+    data: tuple[Path, ...],
+    names: tuple[str, ...],
+    as_json: bool,
+    html: Path | None,
+    two_way: bool,
+    device: str,
+) -> None:
+    """Measure systems against labels or ratings.
+
+    DATA is as for train. Without --system, the default is measured.
+    """
+    from newsprism.evaluation.run import evaluate
+    from newsprism.report import evaluation
+
+    run.guard(data, html=html)
+    results = evaluate(data, names or ["default"], two_way, device, run.options)
+    if html:
+        evaluation.write_evaluation(results, html)
+    if as_json:
+        click.echo(json.dumps([result.to_dict() for result in results]))
+    else:
+        evaluation.show_evaluation(results)
 
 
 @click.command()
 @click.argument("data", type=click.Path(path_type=Path, exists=True, file_okay=False))
 @click.option("-o", "--output", type=PATH, required=True, help="The folder to save the weights in.")
+@click.option("--only", type=click.Choice(["similarity", "credibility"]), help="Refit just this half.")
 @with_run
-def refit(run: Run, data: Path, output: Path) -> None:
+def refit(run: Run, data: Path, output: Path, only: str | None) -> None:
     """Fit the default system to a folder of data.
 
     For your own ratings, DATA holds train.csv (a, b, Overall) and articles.jsonl or the like. Use the
     result with --system.
     """
-    from newsprism.fitting.refit import refit
-    from newsprism.weights import Weights
+    from newsprism import api
 
-    refit(data, Weights(output), run.options)
+    api.refit_parts(data, output, only, run.options)
     log.info("Saved in %s", output)

@@ -43,7 +43,7 @@ class ReadOptions:
     """Work that has no use for dates should not stop at an ambiguous one."""
 
     def __post_init__(self) -> None:
-        if unknown := set(self.columns) - set(ARTICLE_COLUMNS):
+        if unknown := set(self.columns) - {*ARTICLE_COLUMNS, "label"}:
             raise InputError(f"{min(unknown)!r} is not a field of an article: {', '.join(ARTICLE_COLUMNS)}")
         try:
             b"".decode(self.encoding or "utf-8") or "a".encode(self.encoding or "utf-8")
@@ -69,7 +69,8 @@ def read_articles(inputs: Iterable[ArticleInput], options: ReadOptions) -> list[
 
 
 def _located_articles(inputs: list[ArticleInput], options: ReadOptions) -> Iterator[tuple[str, Article]]:
-    records, paths = [], []
+    records: list[Record] = []
+    paths: list[Path] = []
     for number, item in enumerate(inputs, 1):
         if isinstance(item, str | PathLike):
             paths.extend(files_in(Path(item)))

@@ -13,12 +13,12 @@ from newsprism.errors import InputError
 # Each field's own name comes first, and wins.
 ARTICLE_COLUMNS = {
     "id": "id articleid docid documentid uuid guid storiesid",
-    "title": "title headline heading articletitle",
+    "title": "title headline heading articletitle articleheadline",
     "text": "text body content articletext fulltext maintext articlebody bodytext plaintext article",
     "lang": "lang language languagecode",
     "published": "published publishdate publisheddate publishedat publicationdate pubdate datepublished"
     " datepublish date datetime timestamp",
-    "source": "source publisher outlet sourcename medianame publication domain",
+    "source": "source publisher outlet sourcename medianame publication",
     "url": "url link articleurl canonicallink",
     "keywords": "keywords metakeywords",
     "topics": "topics tags",
@@ -38,7 +38,7 @@ def normal_name(column: object) -> str:
 
 @lru_cache(maxsize=256)
 def match_columns(present: tuple[str, ...], chosen: tuple[tuple[str, str], ...] = ()) -> dict[str, list[str]]:
-    """For each article field, the columns that may hold it, best first. `chosen` overrides the usual names."""
+    """For each field, the columns that may hold it, best first. `chosen` overrides the usual names."""
     by_name: dict[str, list[str]] = {}
     for column in present:
         by_name.setdefault(normal_name(column), []).append(column)

@@ -1,6 +1,6 @@
 """Read a table of article pairs, with their ratings where it has them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -8,8 +8,8 @@ from typing import Any
 from newsprism.errors import InputError
 from newsprism.files.articles import ReadOptions
 from newsprism.files.columns import cell_text, normal_name
-from newsprism.files.records import detect_format, read_records
-from newsprism.files.sources import load
+from newsprism.files.records import Record, detect_format, read_records
+from newsprism.files.sources import Source, load
 
 _ID_COLUMNS = (("a", "b"), ("id1", "id2"), ("ida", "idb"))
 
@@ -28,13 +28,28 @@ def _is_pair_header(cells: Sequence[str]) -> bool:
     return "pairid" in names or any(names.issuperset(columns) for columns in _ID_COLUMNS)
 
 
+def is_pair_table(path: Path, options: ReadOptions) -> bool:
+    if not path.is_file():
+        return False
+    try:
+        first = next(_records(load(path), options), None)
+    except (InputError, UnicodeError):
+        return False
+    return first is not None and _is_pair_header(list(first.fields))
+
+
+def _records(source: Source, options: ReadOptions) -> Iterator[Record]:
+    kind = detect_format(source, _is_pair_header, options.encoding)
+    return read_records(
+        source, "table" if kind in ("text", "page") else kind, _is_pair_header, options.encoding
+    )
+
+
 def read_pairs(path: Path, options: ReadOptions) -> list[Pair]:
     """The pairs in order, repeats included."""
     try:
         source = load(path)
-        kind = detect_format(source, _is_pair_header, options.encoding)
-        kind = "table" if kind in ("text", "page") else kind
-        records = list(read_records(source, kind, _is_pair_header, options.encoding))
+        records = list(_records(source, options))
     except (InputError, UnicodeError) as error:
         cause = str(error).partition(". Add a header")[0]
         raise InputError(f"{path}: {cause}. A table of pairs has columns a and b, or pair_id.") from error

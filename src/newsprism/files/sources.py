@@ -40,17 +40,14 @@ class Source:
         return "standard input" if self.path == STANDARD_INPUT else str(self.path)
 
     def text(self, encoding: str | None = None) -> str:
-        from charset_normalizer import from_bytes
+        from bs4.dammit import UnicodeDammit
 
-        try:
-            match = from_bytes(
-                self.data, cp_isolation=[encoding] if encoding else None, threshold=1 if encoding else 0.2
-            )
-        except LookupError as error:
-            raise InputError(f"{encoding!r} is not a known encoding") from error
-        if (best := match.best()) is None or "\0" in (text := str(best)):
+        text = UnicodeDammit(
+            self.data, [encoding] if encoding else [], user_encodings=["utf-8"]
+        ).unicode_markup
+        if text is None or text.count("\0") > 1 + len(text) / 100:
             raise InputError("it is not text in any usual encoding; if it is text, name one with --encoding")
-        return text.removeprefix("\ufeff")
+        return text.replace("\0", "")
 
 
 def uncompressed_name(path: Path) -> Path:

@@ -1,6 +1,9 @@
 """Find the training data in a folder. Files kept for reporting, such as `test.csv`, are never opened."""
 
+import csv
+import io
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -8,13 +11,16 @@ from newsprism.article import Article
 from newsprism.errors import InputError
 from newsprism.files.articles import ReadOptions, read_articles
 from newsprism.files.columns import cell_text
-from newsprism.files.pairs import Pair, read_pairs
+from newsprism.files.pairs import Pair, is_pair_table, read_pairs
 from newsprism.files.records import read_records
-from newsprism.files.sources import files_in, format_of, load
+from newsprism.files.sources import format_of, load
 from newsprism.similarity.scorer import DIMENSIONS, LEAST_ALIKE, MOST_ALIKE
 
 # The official evaluation file abbreviates three of the dimensions.
 _SHORT_NAMES = {"Geography": "geo", "Entities": "ent", "Narrative": "nar"}
+# It also has a few ratings of 5, which lie outside the scale.
+_OTHER = 5
+_STS_BEST = 5
 
 
 @dataclass(frozen=True)
@@ -24,21 +30,24 @@ class RatedPair:
     ratings: dict[str, float]
     weight: float = 1.0
 
+    @property
+    def input(self) -> tuple[Article, Article]:
+        return self.a, self.b
 
-def ratings_of(pair: Pair) -> dict[str, float]:
-    """The ratings in a pair's row, by dimension."""
+
+def ratings_of(pair: Pair, bounded: bool = True) -> dict[str, float]:
+    """The ratings in a pair's row, by dimension. Predictions need not be `bounded` by the scale."""
     ratings = {}
     for name in DIMENSIONS:
         cell = cell_text(pair.columns.get(name.lower(), pair.columns.get(_SHORT_NAMES.get(name, "")))).strip()
-        if cell:
-            try:
-                ratings[name] = float(cell.replace(",", "."))
-            except ValueError:
-                ratings[name] = math.nan
-            if not MOST_ALIKE <= ratings[name] <= LEAST_ALIKE:
-                raise InputError(
-                    f"{pair.where}: {name} is {cell!r}, but ratings run from 1 (most alike) to 4"
-                )
+        try:
+            value = float(cell.replace(",", "."))
+        except ValueError:
+            value = math.nan
+        if MOST_ALIKE <= value <= LEAST_ALIKE or (math.isfinite(value) and not bounded):
+            ratings[name] = value
+        elif cell and not (name != "Overall" and LEAST_ALIKE < value <= _OTHER):
+            raise InputError(f"{pair.where}: {name} is {cell!r}, but ratings run from 1 (most alike) to 4")
     if "Overall" not in ratings:
         raise InputError(f"{pair.where}: the pair has no rating in a column named Overall")
     return ratings
@@ -50,7 +59,7 @@ def content_only(article: Article) -> Article:
 
 
 def rate_pairs(pairs: list[Pair], articles: list[Article], options: ReadOptions) -> list[RatedPair]:
-    by_id = {article.id: content_only(article) for article in articles}
+    by_id = {article.id: article for article in articles}
     rated = []
     for pair in pairs:
         if missing := [id_ for id_ in (pair.a, pair.b) if id_ not in by_id]:
@@ -61,16 +70,19 @@ def rate_pairs(pairs: list[Pair], articles: list[Article], options: ReadOptions)
 
 
 def rated_pairs(folder: Path, options: ReadOptions) -> list[RatedPair]:
-    """The pairs of every `train*` table in the folder, with the texts of its `articles*`."""
+    """The pairs of every `train*` table in the folder, with the texts of its `articles*`.
+
+    Where the folder has machine translations of these, they add pairs in other languages.
+    """
     translated = list(folder.glob("train_translated_pairs.*"))
     tables = [path for path in sorted(folder.glob("train*")) if format_of(path) and path not in translated]
     texts = sorted(folder.glob("articles*"))
     if not (tables and texts):
         raise InputError(
-            f"{folder} must hold rated pairs in train.csv, and their texts in articles.jsonl or the like"
+            f"{folder} must hold rated pairs in train.csv, and their texts in a file named articles.*"
         )
     pairs = [pair for table in tables for pair in read_pairs(table, options)]
-    rated = rate_pairs(pairs, read_articles(texts, options), options)
+    rated = rate_pairs(pairs, list(map(content_only, read_articles(texts, options))), options)
     originals = {f"{pair.a.id}_{pair.b.id}": pair for pair in rated}
     for path in translated:
         for record in read_records(load(path), "jsonl", bool):
@@ -78,13 +90,47 @@ def rated_pairs(folder: Path, options: ReadOptions) -> list[RatedPair]:
                 a = Article(id=original.a.id, text=record.fields["text1"])
                 b = Article(id=original.b.id, text=record.fields["text2"])
                 rated.append(replace(original, a=a, b=b, weight=0.5))
+    for path in folder.glob("translations.*"):
+        rows = (record.fields for record in read_records(load(path), "jsonl", bool))
+        english = {row["id"]: row["title"] for row in rows if (row.get("title") or "").strip()}
+        for pair in originals.values():
+            if pair.a.title.strip() and pair.a.id in english and pair.b.id in english:
+                a, b = replace(pair.a, text=""), replace(pair.b, title=english[pair.b.id], text="")
+                rated.append(replace(pair, a=a, b=b, weight=0.3))
     return rated
 
 
-def labelled_articles(path: Path, options: ReadOptions) -> list[Article]:
-    """Training articles from a file or folder, with their file's name as the column `set`. Dates are left out."""
-    articles = []
-    for file in files_in(path):
-        for article in read_articles([file], replace(options, dates=False)):
-            articles.append(replace(article, extra={**article.extra, "set": file.name.partition(".")[0]}))
-    return articles
+def holds_pairs(path: Path, options: ReadOptions) -> bool:
+    return is_pair_table(path, options) or bool(_sts_pairs(path))
+
+
+def read_rated(data: Sequence[Path], options: ReadOptions) -> list[RatedPair]:
+    """Tables of rated pairs and files of their articles, in any order; or STS-B's files as published."""
+    sentences, pairs, texts = [], [], []
+    for path in data:
+        if found := _sts_pairs(path):
+            sentences += found
+        elif is_pair_table(path, options):
+            pairs += read_pairs(path, options)
+        else:
+            texts.append(path)
+    if not (sentences or pairs):
+        raise InputError("None of the files is a table of rated pairs, with columns a, b and Overall.")
+    return sentences + rate_pairs(pairs, read_articles(texts, options), options)
+
+
+def _sts_pairs(path: Path) -> list[RatedPair]:
+    """STS-B has no header: each row is two sentences and a score from 0 to 5. Other files give nothing."""
+    if format_of(path) != "table" or not path.is_file():
+        return []
+    try:
+        rows = [
+            (a, b, float(score)) for a, b, score in filter(None, csv.reader(io.StringIO(load(path).text())))
+        ]
+    except (ValueError, csv.Error):
+        return []
+    step = (LEAST_ALIKE - MOST_ALIKE) / _STS_BEST
+    return [
+        RatedPair(Article(text=a), Article(text=b), {"Overall": LEAST_ALIKE - step * score})
+        for a, b, score in rows
+    ]

@@ -3,7 +3,10 @@
 from pathlib import Path
 
 from newsprism.files.articles import ReadOptions, read_articles
-from newsprism.fitting.data import content_only, labelled_articles, rated_pairs
+from newsprism.files.labels import read_labelled
+from newsprism.fitting.credibility import GraphTrainer, fit_credibility
+from newsprism.fitting.credibility_data import training_corpus
+from newsprism.fitting.data import content_only, rated_pairs
 from newsprism.fitting.rarity import fit_rarity
 from newsprism.fitting.similarity import fit_similarity, profiles_by_content, with_variants
 from newsprism.fitting.stories import fit_stories
@@ -14,15 +17,18 @@ from newsprism.text.tone import TONES, tone_directions
 from newsprism.weights import Weights
 
 
-def refit(data: Path, out: Weights, options: ReadOptions) -> None:
+def refit_credibility(data: Path, train_graph: GraphTrainer, out: Weights, options: ReadOptions) -> None:
+    fit_credibility(training_corpus(read_labelled([data], options)), train_graph, out)
+
+
+def refit_similarity(data: Path, out: Weights, options: ReadOptions) -> None:
     """`data` holds `train*` and `articles*`, directly or in `semeval/`. See docs/training.md for the rest."""
-    pairs = rated_pairs(data / "semeval" if (data / "semeval").is_dir() else data, options)
+    semeval = (data / "semeval").is_dir()
+    pairs = rated_pairs(data / "semeval" if semeval else data, options)
     if (corpus := data / "credibility" / "train").is_dir():
         log.info("Counting terms")
         rated = {article.id: article for pair in pairs if pair.weight == 1 for article in (pair.a, pair.b)}
-        trusted = [
-            article for article in labelled_articles(corpus, options) if article.extra["label"] == "trusted"
-        ]
+        trusted = [item.article for item in read_labelled([corpus], options) if item.label == "trusted"]
         fit_rarity([*trusted, *(article for article in rated.values() if article.text)], out)
         directions = {"tones": tone_directions(), "incidents": incident_directions()}
         out.save("directions", directions, {"tones": list(TONES), "incidents": list(INCIDENTS)})
@@ -30,7 +36,7 @@ def refit(data: Path, out: Weights, options: ReadOptions) -> None:
     pairs = with_variants(pairs)
     profiles = profiles_by_content([article for pair in pairs for article in (pair.a, pair.b)], out)
     log.info("Fitting the pair scorer")
-    fit_similarity(pairs, profiles, out)
+    fit_similarity(pairs, profiles, out, floors=semeval)
 
     if story_files := sorted([*data.glob("stories/gun-violence.*"), *data.glob("stories/train*")]):
         articles = read_articles(story_files, options)

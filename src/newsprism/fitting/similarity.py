@@ -46,12 +46,17 @@ def with_variants(pairs: Sequence[RatedPair]) -> list[RatedPair]:
     return [*pairs, *variants]
 
 
-def fit_similarity(pairs: Sequence[RatedPair], profiles: Mapping[str, Profile], out: Weights) -> None:
+def fit_similarity(
+    pairs: Sequence[RatedPair], profiles: Mapping[str, Profile], out: Weights, floors: bool
+) -> None:
+    """`floors` suits ratings of whether two articles report one event. Others may mean something else."""
     if len(pairs) < MIN_PAIRS:
         raise InputError(f"Fitting needs at least {MIN_PAIRS} rated pairs, and there are {len(pairs)}.")
-    dimensions = [name for name in DIMENSIONS if all(name in pair.ratings for pair in pairs)]
+    dimensions = [name for name in DIMENSIONS if np.mean([name in pair.ratings for pair in pairs]) >= 0.9]
     features = [pair_features(profiles[pair.a.fingerprint], profiles[pair.b.fingerprint]) for pair in pairs]
-    targets = np.array([[pair.ratings[name] for name in dimensions] for pair in pairs])
+    targets = np.array(
+        [[pair.ratings.get(name, pair.ratings["Overall"]) for name in dimensions] for pair in pairs]
+    )
     importance = np.array([pair.weight for pair in pairs])
     names = {
         "full": list(features[0]),
@@ -78,6 +83,7 @@ def fit_similarity(pairs: Sequence[RatedPair], profiles: Mapping[str, Profile], 
     }
     settings = {
         "dimensions": dimensions,
+        "floors": floors,
         "pairs": len(pairs),
         "cross-validated r": pearson,
         "features": names,

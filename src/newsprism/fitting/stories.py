@@ -16,7 +16,9 @@ from newsprism.profile import Profile
 from newsprism.weights import Weights
 
 # Chosen with `benchmarks/accuracy.py --thresholds`.
-THRESHOLD = 0.0
+THRESHOLD = -1.0
+# How much more a pair in two languages must score. Chosen on the training pairs.
+LANGUAGE_MARGIN = 0.5
 
 # Known stories give some forty times as many pairs as the ratings do, all on one subject.
 _STORY_PAIR_WEIGHT = 0.05
@@ -36,7 +38,7 @@ def fit_stories(
 ) -> None:
     parts = [*_story_examples(story_profiles, stories), *_rated_examples(pairs, profiles)]
     features = {name: np.concatenate([part[0][name] for part in parts]) for name in parts[0][0]}
-    same, importance = (np.concatenate([part[column] for part in parts]) for column in (1, 2))  # type: ignore[misc]
+    same, importance = (np.concatenate([part[column] for part in parts]) for column in (1, 2))
     names = {"full": list(features), "lexical": [name for name in features if name not in NEEDS_TRANSFORMER]}
     tensors = {}
     for head, head_names in names.items():
@@ -58,7 +60,9 @@ def fit_stories(
             np.vstack([table, table])[shares > 0], labels[shares > 0], sample_weight=shares[shares > 0]
         )
         tensors |= export_trees(booster, table).tensors(head)
-    out.save("stories", tensors, {"threshold": THRESHOLD, "features": names})
+    out.save(
+        "stories", tensors, {"threshold": THRESHOLD, "language margin": LANGUAGE_MARGIN, "features": names}
+    )
 
 
 def _sign(feature: str) -> int:

@@ -19,7 +19,7 @@ from newsprism.weights import Weights
 
 
 class Assignment(NamedTuple):
-    """For each article: its group, the row of the text that it copies or else its own, and if it is a round-up."""
+    """For each article: its group, the row of its original (maybe itself), and whether it is a round-up."""
 
     groups: np.ndarray
     originals: np.ndarray
@@ -41,7 +41,7 @@ def assign(
         bar.update()
         model = same_event(weights)
         score = RememberedScores(partial(model, table), table.size)
-        roundups = find_roundups(distinct, table, a, b, score)
+        roundups = find_roundups([articles[row] for row in independent], distinct, table, (a, b), weights)
         bar.update()
         ordinary = ~(roundups[a] | roundups[b])
         groups = link(table.size, a[ordinary], b[ordinary], score, model.threshold - breadth)

@@ -36,7 +36,7 @@ class _Wording(NamedTuple):
 
 
 def find_originals(articles: Sequence[Article], profiles: Sequence[Profile], weights: Weights) -> np.ndarray:
-    """For each article, the row of the text that it copies, or its own. The earliest, then longest, is original."""
+    """Each article's original, which may be itself: the earliest, then longest, text that it reprints."""
 
     @lru_cache(maxsize=1024)
     def wording(row: int) -> _Wording:

@@ -37,7 +37,7 @@ class RememberedScores:
 
 
 def link(size: int, a: np.ndarray, b: np.ndarray, score: PairScore, threshold: float) -> np.ndarray:
-    """A group number for each of `size` items, given candidate pairs. Items should be in no meaningful order."""
+    """A group number for each of `size` items, given candidate pairs. Their order should be arbitrary."""
     groups = np.arange(size)
     while True:
         members = delegates(groups)

@@ -1,46 +1,98 @@
-"""Find round-ups: articles made of several unrelated stories, which must not join them or join one of them."""
+"""Find round-ups: articles made of several unrelated stories, which must not join them or join one of them.
+
+Shared terms name the suspects. A suspect is a round-up if one passage of it reports the same event as one
+article, and another passage the same event as an unrelated article.
+"""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from newsprism.grouping.linkage import PairScore
+from newsprism.article import Article
+from newsprism.grouping.same_event import same_event
 from newsprism.grouping.table import ProfileTable, row_products
-from newsprism.profile import Profile
-from newsprism.text.bags import shared_weights
+from newsprism.profile import Profile, profile_articles
+from newsprism.text.bags import cosine
+from newsprism.text.sentences import sentence_spans
+from newsprism.text.terms import gram_bag
+from newsprism.text.words import lexicon
+from newsprism.weights import Weights
 
-_MIN_OVERLAP = 0.15
-_MIN_BALANCE = 0.4
-_MAX_OVERLAP_BETWEEN_PARTS = 0.3
-_MAX_SCORE_BETWEEN_PARTS = -2.5
-_MIN_HEADLINE_SHARE = 0.35
+_MIN_OVERLAP = 0.18
+_MIN_NAME_OVERLAP = 0.17
+_MIN_BALANCE = 0.35
+_MAX_OVERLAP_BETWEEN_PARTS = 0.25
+_UNRELATED = -2.0
+_SAME_EVENT = 0.5
+_SENTENCES_READ = 80
 
 
 def find_roundups(
-    profiles: Sequence[Profile], table: ProfileTable, a: np.ndarray, b: np.ndarray, score: PairScore
+    articles: Sequence[Article],
+    profiles: Sequence[Profile],
+    table: ProfileTable,
+    candidates: tuple[np.ndarray, np.ndarray],
+    weights: Weights,
 ) -> np.ndarray:
-    """Which rows retell both their closest neighbour and another that has nothing to do with it."""
-    overlap = row_products(table.words, a, b)
-    close = overlap >= _MIN_OVERLAP
+    """Whether each row is a round-up."""
+    confirmable, passages = [], []
+    for whole, *parts in _suspects(table, *candidates, weights).tolist():
+        if found := _passages(
+            articles[whole], profiles[whole].lang, [profiles[part] for part in parts], weights
+        ):
+            confirmable.append((whole, *parts))
+            passages += found
+    roundups = np.zeros(table.size, bool)
+    if confirmable:
+        whole, first, second = np.array(confirmable).T
+        extended = ProfileTable([*profiles, *profile_articles(passages, weights)])
+        on_first = table.size + 2 * np.arange(len(whole))
+        score = same_event(weights)
+        own = np.minimum(score(extended, on_first, first), score(extended, on_first + 1, second))
+        crossed = np.maximum(score(extended, on_first, second), score(extended, on_first + 1, first))
+        roundups[whole[(own >= _SAME_EVENT) & (crossed <= _UNRELATED)]] = True
+    return roundups
+
+
+def _suspects(table: ProfileTable, a: np.ndarray, b: np.ndarray, weights: Weights) -> np.ndarray:
+    """Rows of an article and two that each share much with it, and nothing with each other."""
+    overlap = row_products(table.grams, a, b)
+    # Translations share fewer spellings.
+    overlap[table.langs[a] != table.langs[b]] *= 1.5
+    close = np.flatnonzero(overlap >= _MIN_OVERLAP)
+    close = close[row_products(table.names, a[close], b[close]) >= _MIN_NAME_OVERLAP]
     whole, part = np.concatenate([a[close], b[close]]), np.concatenate([b[close], a[close]])
     overlap = np.tile(overlap[close], 2)
     order = np.lexsort((part, -overlap, whole))
     whole, part, overlap = whole[order], part[order], overlap[order]
 
     # The closest neighbour may be another round-up, so the next two take a turn in its place.
-    roundups = np.zeros(table.size, bool)
+    found = []
     for rank in range(3):
         lead = whole.searchsorted(whole) + rank
         rows = np.flatnonzero(np.arange(len(whole)) > lead)
-        rows = rows[overlap[rows] >= _MIN_BALANCE * overlap[lead[rows] - rank]]
-        between = row_products(table.words, part[rows], part[lead[rows]])
+        rows = rows[overlap[rows] >= _MIN_BALANCE * overlap[lead[rows]]]
+        between = row_products(table.grams, part[rows], part[lead[rows]])
         rows = rows[between <= _MAX_OVERLAP_BETWEEN_PARTS * overlap[rows]]
-        for row in rows[score(part[rows], part[lead[rows]]) <= _MAX_SCORE_BETWEEN_PARTS]:
-            # Pages of one site share boilerplate, but not what each other's headlines say.
-            parts = profiles[part[row]], profiles[part[lead[row]]]
-            roundups[whole[row]] |= all(_retells(profiles[whole[row]], other) for other in parts)
-    return roundups
+        rows = rows[same_event(weights)(table, part[rows], part[lead[rows]]) <= _UNRELATED]
+        found.append(np.stack([whole[rows], part[lead[rows]], part[rows]], axis=1))
+    suspects = np.concatenate(found)
+    return suspects[np.unique(suspects[:, 0], return_index=True)[1]]
 
 
-def _retells(whole: Profile, part: Profile) -> bool:
-    return float((shared_weights(part.headline_grams, whole.grams)[0] ** 2).sum()) >= _MIN_HEADLINE_SHARE
+def _passages(article: Article, lang: str, parts: list[Profile], weights: Weights) -> list[Article]:
+    """For each of two parts, the sentences of the article that are far closer to it than to the other."""
+    sentences = [
+        article.text[start:end] for start, end in sentence_spans(article.text, lang)[:_SENTENCES_READ]
+    ]
+    bags = [gram_bag(lexicon(lang, weights).split(sentence).words) for sentence in sentences]
+    closeness = np.array([[cosine(bag, part.grams) for bag in bags] for part in parts])
+    passages = []
+    for own, other in (closeness, closeness[::-1]):
+        clear = own * (own > 2.5 * other)
+        if not clear.any():
+            return []
+        text = " ".join(sentences[i] for i in np.flatnonzero(clear >= 0.4 * clear.max())[:4])
+        passages.append(replace(article, title="", text=text, lang=lang))
+    return passages

@@ -58,6 +58,7 @@ class SameEvent:
     def __init__(self, weights: Weights) -> None:
         tensors, settings = weights.load("stories")
         self.threshold: float = settings["threshold"]
+        self.language_margin: float = settings["language margin"]
         self._heads = {
             name: (features, tensors[f"{name}.linear"], Trees.from_tensors(tensors, name))
             for name, features in settings["features"].items()
@@ -77,6 +78,7 @@ class SameEvent:
             scores[rows] = ((linear_terms(values) * linear).sum(axis=1) + trees.predict(values)) / 2
         gap = np.nan_to_num(np.abs(table.days[a] - table.days[b]))
         other_season = np.interp(gap, _SEASON_DAYS, (0, _OTHER_SEASON_PENALTY))
+        scores -= self.language_margin * features["languages differ"]
         return scores - other_season - _OTHER_INCIDENT_PENALTY * features["other incident"]
 
 

@@ -3,15 +3,17 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from newsprism.credibility.verdict import Verdict
 from newsprism.files.output import whole_file
 from newsprism.report import wording
+from newsprism.report.heatmap import heatmap, most_suspect_first, segments
 from newsprism.similarity.evidence import Comparison
 from newsprism.text.language import SUPPORTED, language_name
 
@@ -19,27 +21,28 @@ if TYPE_CHECKING:
     from newsprism.grouping.story import Story
 
 
-def write_html(result: "Comparison | Sequence[Story]", path: str | os.PathLike[str]) -> None:
-    """Write the result of `compare` or `stories` as a self-contained page."""
+def write_html(
+    result: "Comparison | Sequence[Story] | Sequence[Verdict]", path: str | os.PathLike[str]
+) -> None:
+    """Write the result of `compare`, `stories` or `check` as a self-contained page."""
     if isinstance(result, Comparison):
         write_page("compare.html", Path(path), comparison=result, sides=_sides(result))
+    elif result and isinstance(result[0], Verdict):
+        write_verdicts(cast("Sequence[Verdict]", result), Path(path))
     else:
-        languages = Counter(member.lang for story in result for member in story.members)
+        languages = Counter(
+            member.lang for story in cast("Sequence[Story]", result) for member in story.members
+        )
         write_page("stories.html", Path(path), stories=result, languages=languages.most_common())
+
+
+def write_verdicts(verdicts: Sequence[Verdict], path: Path) -> None:
+    write_page("check.html", path, verdicts=most_suspect_first(verdicts), heatmap=heatmap)
 
 
 def write_page(template: str, path: Path, **context: Any) -> None:
     with whole_file(path) as stream:
         stream.writelines(_environment().get_template(template).generate(context))
-
-
-def segments(text: str, marks: Iterable[tuple[int, int, Any]]) -> list[tuple[str, Any]]:
-    """All of `text` in pieces, each with the value of the span that marks it, or None."""
-    pieces, position = [], 0
-    for start, end, value in sorted(marks, key=lambda mark: mark[:2]):
-        pieces += [(text[position:start], None), (text[start:end], value)]
-        position = end
-    return [piece for piece in (*pieces, (text[position:], None)) if piece[0]]
 
 
 def _sides(comparison: Comparison) -> list[dict[str, Any]]:

@@ -1,15 +1,17 @@
 """Render results for a terminal. Articles' text is never read as markup or as control codes."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from rich.console import Console
 from rich.padding import Padding
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
+from newsprism.credibility.verdict import Verdict
 from newsprism.report import wording
+from newsprism.report.heatmap import heatmap, most_suspect_first
 from newsprism.similarity.evidence import Comparison
 from newsprism.similarity.scorer import DIMENSIONS, Scores
 from newsprism.text.language import SUPPORTED, language_name
@@ -21,6 +23,10 @@ _STORIES_SHOWN = 40
 _MEMBERS_SHOWN = 8
 _MATCHES_SHOWN = 5
 _TERMS_SHOWN = 10
+_HEATMAPS_SHOWN = 5
+_VERDICTS_SHOWN = 100
+_WARM = ("", "black on #ffe3d1", "black on #ffc09a", "bold black on #ff9a62")
+_COOL = ("", "black on #dcedf9", "black on #b5d9f2", "bold black on #8cc4eb")
 
 
 def plain(text: str, style: str = "") -> Text:
@@ -28,7 +34,8 @@ def plain(text: str, style: str = "") -> Text:
 
 
 def plain_table(*columns: str) -> Table:
-    return Table(*columns, box=None, header_style="bold", pad_edge=False)
+    headers = (Column(plain(column), overflow="fold") for column in columns)
+    return Table(*headers, box=None, header_style="bold", pad_edge=False)
 
 
 def _language(lang: str) -> str:
@@ -67,8 +74,6 @@ def show_scores(scores: Sequence[Scores]) -> None:
         row = pair.to_dict()
         cells = ["" if row[name] is None else f"{row[name]:.2f}" for name in ("similarity", *DIMENSIONS)]
         table.add_row(plain(pair.a), plain(pair.b), *cells)
-    for column in table.columns:
-        column.overflow = "fold"
     Console().print(table)
 
 
@@ -89,7 +94,8 @@ def show_comparison(comparison: Comparison) -> None:
         overlap = getattr(comparison, kind)
         lists = (overlap.shared, overlap.only_a, overlap.only_b)
         terms.add_row(
-            kind.capitalize(), *(plain(", ".join(labels[:_TERMS_SHOWN]) or "-") for labels in lists)
+            wording.term_heading(kind, overlap),
+            *(plain(", ".join(labels[:_TERMS_SHOWN]) or "-") for labels in lists),
         )
     console.print(terms, "")
 
@@ -99,3 +105,32 @@ def show_comparison(comparison: Comparison) -> None:
         matches.add_row(f"{match.similarity:.2f}", "A", plain(match.a.text))
         matches.add_row("", "B", plain(match.b.text))
     console.print(matches)
+
+
+def show_verdicts(verdicts: Sequence[Verdict]) -> None:
+    console, ordered = Console(highlight=False), most_suspect_first(verdicts)
+    mapped = [result for result in ordered if result.flagged or len(ordered) == 1][:_HEATMAPS_SHOWN]
+    for result in mapped:
+        console.print(
+            plain(result.article.headline, "bold"), plain(wording.verdict(result), "italic"), sep="\n"
+        )
+        shades = _WARM if result.flagged else _COOL
+        pieces = (plain(piece, shades[round(heat * 3)] if heat else "") for piece, heat in heatmap(result))
+        console.print(Padding(Text.assemble(*pieces), (0, 2, 1, 2), expand=False))
+    table = plain_table("id", "Verdict", "Headline")
+    for result in ordered[len(mapped) :][:_VERDICTS_SHOWN]:
+        table.add_row(
+            plain(result.article.id), plain(wording.verdict(result)), plain(result.article.headline)
+        )
+    if table.rows:
+        console.print(table, "")
+    if len(ordered) > len(mapped) + _VERDICTS_SHOWN:
+        console.print("These are the most suspect. For all of them, use -o FILE or --html FILE.")
+    console.print(plain(wording.tally(verdicts)), Text(wording.CAVEAT, "dim"), sep="\n")
+
+
+def show_rows(rows: Sequence[Mapping[str, str | None]]) -> None:
+    table = plain_table(*(column.capitalize() for column in rows[0]))
+    for row in rows:
+        table.add_row(*(plain(value or "") for value in row.values()))
+    Console().print(table)

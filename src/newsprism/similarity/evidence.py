@@ -96,7 +96,7 @@ def _name_keys(text: Words) -> set[int | str]:
 
 
 def _overlap(a: list[Term], b: list[Term], keys_a: set[int | str], keys_b: set[int | str]) -> Overlap:
-    """A term is shared if the other text has all of it, or has a term that is a part of it, like a surname."""
+    """A term is shared if the other text has most of its words, or one of them alone, like a surname."""
 
     def shared(terms: list[Term], others: list[Term], other_keys: set[int | str]) -> list[Term]:
         single = {key for other in others if len(other.keys) == 1 for key in other.keys}
@@ -112,39 +112,46 @@ def _overlap(a: list[Term], b: list[Term], keys_a: set[int | str], keys_b: set[i
     return Overlap(tuple(dict.fromkeys(term.label for term in both)), only_a, only_b)
 
 
-def _passages(article: Article, lang: str) -> list[Passage]:
-    passages = [Passage("title", 0, len(article.title), article.title)]
-    passages += [
-        Passage("text", start, end, article.text[start:end])
-        for start, end in sentence_spans(article.text, lang)
-    ]
-    return [passage for passage in passages if len(passage.text.strip()) >= _MIN_CHARACTERS]
+def _passages(article: Article, lang: str) -> tuple[list[Passage], list[Passage]]:
+    """The title, if there is one, and the sentences of the text."""
+    title = [Passage("title", 0, len(article.title), article.title)] if article.title.strip() else []
+    spans = sentence_spans(article.text, lang)
+    return title, [Passage("text", i, j, article.text[i:j]) for i, j in spans if j - i >= _MIN_CHARACTERS]
 
 
 def _matches(a: Article, b: Article, languages: tuple[str, str], weights: Weights) -> tuple[Match, ...]:
-    """Sentences that are each other's closest: in meaning or, where the encoder cannot tell, in wording."""
-    left, right = _passages(a, languages[0]), _passages(b, languages[1])
-    if not (left and right):
-        return ()
-    by_meaning = SUPPORTED.issuperset(languages)
-    if by_meaning:
-        vectors = np.array(list(map_chunks(_meaning_vectors, left + right, "Comparing", unit="sentences")))
-        ours, theirs = vectors[: len(left)], vectors[len(left) :]
-    else:
-        ours, theirs = (
-            _wording_vectors(left, languages[0], weights),
-            _wording_vectors(right, languages[1], weights),
-        )
-    forward, backward = _closest(ours, theirs), _closest(theirs, ours)
-    matches = [
-        Match(left[i], right[j], round(min(float(ours[i] @ theirs[j]), 1), 3))
-        for i, j in enumerate(forward)
-        if backward[j] == i
-    ]
-    floor = _MIN_MEANING if by_meaning else _MIN_WORDING
-    return tuple(
-        sorted((match for match in matches if match.similarity >= floor), key=lambda match: -match.similarity)
+    (title_a, text_a), (title_b, text_b) = _passages(a, languages[0]), _passages(b, languages[1])
+    # Titles meet only each other, or each would take the partner of its own first sentence.
+    rounds = (
+        [(title_a, title_b), (text_a, text_b)]
+        if text_a and text_b
+        else [(title_a + text_a, title_b + text_b)]
     )
+    matches = [
+        match
+        for left, right in rounds
+        if left and right
+        for match in _mutual(left, right, languages, weights)
+    ]
+    return tuple(sorted(matches, key=lambda match: -match.similarity))
+
+
+def _mutual(
+    left: list[Passage], right: list[Passage], languages: tuple[str, str], weights: Weights
+) -> list[Match]:
+    """Sentences that are each other's closest: in meaning or, where the encoder cannot tell, in wording."""
+    if SUPPORTED.issuperset(languages):
+        vectors = np.array(list(map_chunks(_meaning_vectors, left + right, "Comparing", unit="sentences")))
+        ours, theirs, floor = vectors[: len(left)], vectors[len(left) :], _MIN_MEANING
+    else:
+        ours = _wording_vectors(left, languages[0], weights)
+        theirs, floor = _wording_vectors(right, languages[1], weights), _MIN_WORDING
+    backward = _closest(theirs, ours)
+    return [
+        Match(left[i], right[j], round(min(similarity, 1), 3))
+        for i, j in enumerate(_closest(ours, theirs))
+        if backward[j] == i and (similarity := float(ours[i] @ theirs[j])) >= floor
+    ]
 
 
 def _meaning_vectors(passages: Sequence[Passage]) -> list[np.ndarray]:

@@ -11,6 +11,7 @@ from newsprism.errors import ModelError
 from newsprism.profile import Profile
 from newsprism.similarity.features import pair_features
 from newsprism.similarity.heads import Head
+from newsprism.similarity.lookalikes import with_floors
 from newsprism.weights import Weights
 from newsprism.workers import map_chunks
 
@@ -57,6 +58,7 @@ class Scorer:
         tensors, settings = weights.load("similarity")
         self.dimensions: list[str] = settings["dimensions"]
         self.features: dict[str, list[str]] = settings["features"]
+        self.floors: bool = settings["floors"]
         self.heads = {name: Head.from_tensors(tensors, name) for name in self.features}
 
     def score(self, pairs: Sequence[tuple[str, str]], profiles: Mapping[str, Profile]) -> list[Scores]:
@@ -70,7 +72,7 @@ class Scorer:
             for ids, pair, rated in zip(pairs, both, ratings, strict=True)
         ]
 
-    def _rate_chunk(self, pairs: Sequence[tuple[Profile, Profile]]) -> list[dict[str, float]]:
+    def _rate_chunk(self, pairs: Sequence[tuple[Profile, Profile]]) -> list[dict[str, Any]]:
         ratings = np.empty((len(pairs), len(self.dimensions)))
         features = [pair_features(a, b) for a, b in pairs]
         head_names = ["full" if a.supported and b.supported else "lexical" for a, b in pairs]
@@ -85,12 +87,17 @@ class Scorer:
                     f"These weights need a feature {error} of another version. Refit them."
                 ) from error
             ratings[rows] = self.heads[name].predict(table)
-        ratings[[a.fingerprint == b.fingerprint for a, b in pairs]] = MOST_ALIKE
-        names = [name.lower() for name in self.dimensions]
-        return [
-            dict(zip(names, row, strict=True))
-            for row in ratings.clip(MOST_ALIKE, LEAST_ALIKE).round(4).tolist()
-        ]
+        names, rated = [name.lower() for name in self.dimensions], []
+        for (a, b), described, row in zip(
+            pairs, features, ratings.clip(MOST_ALIKE, LEAST_ALIKE).tolist(), strict=True
+        ):
+            scores = dict(zip(names, row, strict=True))
+            if a.fingerprint == b.fingerprint:
+                scores = dict.fromkeys(names, MOST_ALIKE)
+            elif self.floors:
+                scores = with_floors(scores, a, b, described)
+            rated.append({name: round(value, 4) for name, value in scores.items()})
+        return rated
 
 
 scorer = cache(Scorer)

@@ -1,6 +1,7 @@
 """Which language a text is in, and whether the encoder knows it."""
 
 import re
+from collections import Counter
 from functools import cache
 
 from py3langid.langid import MODEL_FILE, LanguageIdentifier
@@ -51,3 +52,7 @@ def language_name(code: str) -> str:
     from babel import Locale
 
     return "undetermined" if code == UNDETERMINED else Locale("en").languages.get(code, code)
+
+
+def language_counts(languages: Counter[str]) -> str:
+    return ", ".join(f"{language_name(lang)} ({count:,})" for lang, count in languages.most_common())

@@ -13,7 +13,7 @@ from newsprism.text.times import calendar_words
 from newsprism.text.words import MAX_RARITY, Words
 
 _OPENS_SENTENCE = re.compile(r"[.!?:;\n\"“„«(|–—]")
-_SOUNDS = [("ph", "f"), ("x", "ks"), ("dzh", "j"), ("tch", "ch"), ("sch", "sh")]
+_SOUNDS = [("ph", "f"), ("x", "ks"), ("dzh", "j"), ("tch", "ch"), ("sch", "sh"), ("ce", "se"), ("ci", "si")]
 _CONSONANTS = str.maketrans("cqgpzvw", "kkjbsff", "aeiouyh")
 
 

@@ -33,10 +33,12 @@ _SPELLED = {
     "it": "due tre quattro cinque sei sette otto nove dieci undici dodici",
     "nl": "twee drie vier vijf zes zeven acht negen tien elf twaalf",
     "no": "to tre fire fem seks sju/syv åtte ni ti elleve tolv",
-    "pl": "dwa/dwie/dwóch trzy/trzech cztery/czterech pięć/pięciu sześć/sześciu siedem osiem dziewięć dziesięć",
+    "pl": "dwa/dwie/dwóch trzy/trzech cztery/czterech pięć/pięciu sześć/sześciu"
+    " siedem osiem dziewięć dziesięć",
     "pt": "dois/duas três quatro cinco seis sete oito nove dez onze doze",
     "ro": "doi/două trei patru cinci șase șapte opt - zece",
-    "ru": "два/две/двое/двух три/трое/трех четыре/четверо пять/пятеро шесть/шестеро семь восемь девять десять",
+    "ru": "два/две/двое/двух три/трое/трех четыре/четверо пять/пятеро шесть/шестеро"
+    " семь восемь девять десять",
     "sv": "två tre fyra fem sex sju åtta nio tio elva tolv",
     "tr": "iki üç dört beş altı yedi sekiz dokuz on",
     "uk": "два/дві/двоє три/троє чотири/четверо - шість сім вісім - десять",

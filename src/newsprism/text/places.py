@@ -24,7 +24,7 @@ from newsprism.text.words import MAX_RARITY, Words
 
 _INFLECTING = frozenset("bs cs el et fi hr hu hy ka lt lv mn pl ru sk sl sr uk".split())
 _ATTACHED_PREFIXES = {"ar": "بولف", "he": "בלמוה"}
-_UNSPACED_LANGUAGES = frozenset("zh ja ko th lo km my".split())
+_UNSPACED_LANGUAGES = frozenset(["zh", "ja", "ko", "th", "lo", "km", "my"])
 _JOINERS = frozenset([" ", "-", ". ", ".", "'", "’"])
 
 

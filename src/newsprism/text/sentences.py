@@ -1,6 +1,7 @@
 """Split text into sentences, as offsets into the text exactly as it was given."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import regex
 import sentencex
@@ -24,7 +25,7 @@ def sentence_spans(text: str, lang: str) -> list[Span]:
         starts = {found["start_index"] for found in sentencex.get_sentence_boundaries(lang, block[0])}
         starts.update(found.start() for found in _RUN_ON.finditer(block[0]))
         cuts = sorted(starts | {0, len(block[0])})
-        for start, end in zip(cuts, cuts[1:], strict=False):
+        for start, end in pairwise(cuts):
             spans.extend(_within_limit(text, offset + start, offset + end))
     return spans
 

@@ -13,8 +13,8 @@ from newsprism.text.words import Words
 
 _WEEKDAY, _MONTH = 0, 1
 _MONTH_SIGNS = ("月", "월", "月份")
-_LEVANTINE_MONTHS = "- شباط آذار نيسان أيار حزيران تموز آب أيلول".split()
-_ENGLISH_SHORT_MONTHS = "jan feb - apr - - - aug sept oct nov dec".split()
+_LEVANTINE_MONTHS = ["-", "شباط", "آذار", "نيسان", "أيار", "حزيران", "تموز", "آب", "أيلول"]
+_ENGLISH_SHORT_MONTHS = ["jan", "feb", "-", "apr", "-", "-", "-", "aug", "sept", "oct", "nov", "dec"]
 
 
 class Times(NamedTuple):

@@ -44,7 +44,7 @@ class Words(NamedTuple):
 
 def fold(word: str) -> str:
     """Lower-case ASCII, so that spellings can meet across accents and scripts."""
-    return _NOT_ALPHANUMERIC.sub("", anyascii(word).lower())
+    return _NOT_ALPHANUMERIC.sub("", anyascii(word.replace("ç", "s")).lower())
 
 
 def tokens(text: str) -> list[tuple[str, str]]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from safetensors import SafetensorError
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save
 
 from newsprism.errors import ModelError
 
@@ -39,6 +39,6 @@ class Weights:
         self.folder.mkdir(parents=True, exist_ok=True)
         path = self.folder / f"{part}.json"
         contiguous = {name: np.ascontiguousarray(tensor) for name, tensor in tensors.items()}
-        save_file(contiguous, path.with_suffix(".safetensors"))
+        path.with_suffix(".safetensors").write_bytes(save(contiguous))
         text = json.dumps({"format": FORMAT, **settings}, indent=1, ensure_ascii=False)
         path.write_text(text + "\n", encoding="utf-8")

@@ -1,0 +1,117 @@
+"""Measure the default checker on the sets kept for reporting."""
+
+import argparse
+import re
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+import newsprism
+from newsprism import Article, Verdict
+from newsprism.credibility.verdict import LABELS
+from newsprism.files.articles import ReadOptions
+from newsprism.files.labels import read_labelled
+from newsprism.fitting.credibility import fit_credibility
+from newsprism.fitting.credibility_data import training_corpus
+from newsprism.fitting.metrics import confusion_matrix, macro_f1
+from newsprism.weights import Weights
+
+SLN_PUBLISHERS = """theonion.com thebeaverton.com thespoof.com nationalreport.net worldnewsdailyreport.com
+thepeoplescube.com thelapine.ca dailycurrant.com nytimes.com thestar.com usatoday.com wsj.com latimes.com
+nypost.com denverpost.com theglobeandmail.com vancouversun.com calgaryherald.com nationalpost.com
+edmontonjournal.com thespec.com newsday.com cbc.ca""".split()
+EDITS: dict[str, Callable[[str], str]] = {
+    "no apostrophes": lambda text: re.sub("['’]", "", text),
+    "no commas": lambda text: text.replace(",", ""),
+    "other quotes": lambda text: re.sub('["“”]', "«", text).replace("'", "’"),
+    "a byline": lambda text: f"By Ada Quill, The Morning Lantern\n{text}",
+    "a satire site's name": lambda text: f"WASHINGTON (The Onion) - {text}",
+    "an agency's name": lambda text: f"(Reuters) - {text}",
+}
+
+
+def checked(path: Path, system: Path | None = None) -> tuple[np.ndarray, list[Verdict]]:
+    labelled = read_labelled([path], ReadOptions())
+    articles = [
+        Article(id=str(i), title=item.article.title, text=item.article.text)
+        for i, item in enumerate(labelled)
+    ]
+    return np.array([LABELS.index(item.label) for item in labelled]), newsprism.check(articles, system=system)
+
+
+def satire_f1(gold: np.ndarray, verdicts: Sequence[Verdict]) -> float:
+    satire = np.array([v.probabilities["satire"] > v.probabilities["trusted"] for v in verdicts], int)
+    return macro_f1(confusion_matrix(gold, satire, 2))
+
+
+def shares(verdicts: Sequence[Verdict], rows: np.ndarray) -> str:
+    flagged, trusted = np.array([(v.flagged, v.verdict == "trusted") for v in verdicts])[rows].mean(axis=0)
+    return f"{rows.sum()} articles, flagged {flagged:.1%}, trusted {trusted:.1%}"
+
+
+def deletion_test(flagged: Sequence[Verdict]) -> None:
+    def changes(choose: Callable[[Verdict], Sequence[int]]) -> np.ndarray:
+        shortened = []
+        for verdict in flagged:
+            text = verdict.article.text
+            for sentence in (verdict.sentences[i] for i in sorted(choose(verdict), reverse=True)):
+                text = text[: sentence.start] + text[sentence.end :]
+            shortened.append(replace(verdict.article, text=text))
+        after = newsprism.check(shortened)
+        return np.array(
+            [v.probabilities[v.label] - w.probabilities[v.label] for v, w in zip(flagged, after, strict=True)]
+        )
+
+    random = np.random.default_rng(0)
+    heaviest = changes(lambda v: np.argsort([-s.weight for s in v.sentences])[:3]).mean()
+    chance = np.abs(changes(lambda v: random.choice(len(v.sentences), 3, replace=False))).mean()
+    print(
+        f"Deleting three sentences of {len(flagged)} flagged articles: the heaviest {heaviest:.3f},", end=" "
+    )
+    print(f"at random {chance:.3f}, ratio {heaviest / chance:.1f}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument(
+        "--hold-out-sln", action="store_true", help="only refit without SLN's publishers, and measure"
+    )
+    arguments = parser.parse_args()
+    data = arguments.data / "credibility"
+    if arguments.hold_out_sln:
+        from newsprism.research.credibility.default import train_graph
+
+        with tempfile.TemporaryDirectory() as folder:
+            corpus = training_corpus(read_labelled([data / "train"], ReadOptions()), SLN_PUBLISHERS)
+            fit_credibility(corpus, train_graph, Weights(Path(folder)))
+            print(
+                f"SLN, its publishers held out: {satire_f1(*checked(data / 'test/sln.xlsx', Path(folder))):.3f}"
+            )
+        return
+
+    gold, verdicts = checked(data / "test/lun-balancedtest.csv.gz")
+    confusion = confusion_matrix(gold, np.array([LABELS.index(v.label) for v in verdicts]), len(LABELS))
+    print(f"LUN-test macro F1 {macro_f1(confusion):.3f}", confusion.tolist())
+    for label, name in enumerate(LABELS):
+        print(f"  {name}: {shares(verdicts, gold == label)}")
+    print(f"  all but trusted: {shares(verdicts, gold > 0)}")
+    deletion_test([v for v in verdicts if v.flagged and len(v.sentences) > 3])
+
+    gold, verdicts = checked(data / "test/sln.xlsx")
+    print(f"SLN macro F1 {satire_f1(gold, verdicts):.3f}; trusted: {shares(verdicts, gold == 0)}")
+    for name, edit in EDITS.items():
+        after = newsprism.check([replace(v.article, text=edit(v.article.text)) for v in verdicts])
+        print(
+            f"  verdicts changed by {name}: {sum(v.verdict != w.verdict for v, w in zip(verdicts, after, strict=True))}"
+        )
+    gold, verdicts = checked(data / "noncommercial/bbc.jsonl.gz")
+    print(f"BBC: {shares(verdicts, gold == 0)}")
+    print(f"fresada macro F1 {satire_f1(*checked(data / 'noncommercial/fresada.jsonl.gz')):.3f}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,96 @@
+"""The shipped checker: the sentence graph, joined in English by the phrase model."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache, partial
+
+import numpy as np
+
+from newsprism.article import Article
+from newsprism.credibility.checker import (
+    Judgement,
+    Reading,
+    across_windows,
+    is_too_short,
+    make_verdict,
+    read,
+    softmax,
+    windows,
+)
+from newsprism.credibility.graph import WINDOW, SentenceGraph
+from newsprism.credibility.phrases import PHRASE_LANGUAGE, PhraseModel
+from newsprism.credibility.vectors import sentence_vectors
+from newsprism.credibility.verdict import LABELS, TOO_SHORT, UNTESTED_LANGUAGE, WEAK_EVIDENCE, Verdict
+from newsprism.encoder.prepare import prepared_folder
+from newsprism.weights import Weights
+from newsprism.workers import map_chunks
+
+
+def joined(graph_logits: np.ndarray, phrase_logits: np.ndarray) -> np.ndarray:
+    """The two models' logits side by side, each centred."""
+    parts = [logits - logits.mean(axis=-1, keepdims=True) for logits in (graph_logits, phrase_logits)]
+    return np.concatenate(parts, axis=-1)
+
+
+def suspicion(logits: np.ndarray) -> np.ndarray:
+    """The probability of any class but trusted."""
+    return 1 - softmax(logits)[..., 0]
+
+
+class DefaultChecker:
+    labels: Sequence[str] = LABELS
+
+    def __init__(self, weights: Weights) -> None:
+        self.tensors, settings = weights.load("credibility")
+        self.graph, self.phrases = SentenceGraph(self.tensors), PhraseModel(self.tensors)
+        self.thresholds: Mapping[str, Mapping[str, float]] = settings["thresholds"]
+
+    def check(self, articles: Sequence[Article], explain: bool = True) -> list[Verdict]:
+        if articles:
+            prepared_folder()
+        return list(
+            map_chunks(partial(self._check_chunk, explain=explain), articles, "Checking", chunk_size=48)
+        )
+
+    def attention(self, reading: Reading) -> np.ndarray:
+        words = reading.words[windows(len(reading.sentences), WINDOW)[0]]
+        return self.graph.forward(sentence_vectors([words])[0], words, np.arange(len(words))[None])[1][
+            0
+        ].mean(axis=0)
+
+    def _check_chunk(self, articles: Sequence[Article], explain: bool) -> list[Verdict]:
+        readings = [read(article) for article in articles]
+        vectors = sentence_vectors([reading.words for reading in readings])
+        return [self.verdict(*parts, explain) for parts in zip(articles, readings, vectors, strict=True)]
+
+    def verdict(
+        self, article: Article, reading: Reading, vectors: np.ndarray, explain: bool = True
+    ) -> Verdict:
+        judgement = self._judge(reading, vectors, explain)
+        reason = None
+        if is_too_short(reading):
+            reason = TOO_SHORT
+        elif not (thresholds := self.thresholds.get(reading.lang)):
+            reason = UNTESTED_LANGUAGE
+        elif thresholds["trust below"] < suspicion(judgement.logits) < thresholds["flag above"]:
+            reason = WEAK_EVIDENCE
+        return make_verdict(article, reading, self.labels, judgement, reason)
+
+    def _judge(self, reading: Reading, vectors: np.ndarray, explain: bool) -> Judgement:
+        if not (words := reading.words):
+            return Judgement(np.zeros(len(LABELS)), np.empty((0, len(LABELS))))
+        parts = windows(len(words), WINDOW)
+        judged = [self.graph.judge(vectors[part], words[part], explain) for part in parts]
+        graph = across_windows(judged, [part.stop - part.start for part in parts])
+        if reading.lang != PHRASE_LANGUAGE:
+            return graph
+        phrases = self.phrases.judge(words)
+        both = (
+            joined(graph.logits, phrases.logits),
+            joined(graph.without_each, phrases.without_each[: len(graph.without_each)]),
+        )
+        return Judgement(
+            *(logits @ self.tensors["join.weights"] + self.tensors["join.bias"] for logits in both)
+        )
+
+
+default_checker = cache(DefaultChecker)

@@ -1,0 +1,60 @@
+"""Sentence vectors. With NEWSPRISM_VECTORS set to a folder, they are kept there for later runs."""
+
+import os
+import threading
+import uuid
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from xxhash import xxh3_64_intdigest
+
+from newsprism.encoder.pieces import split_pieces
+from newsprism.encoder.prepare import DIMENSIONS, prepared_folder
+from newsprism.encoder.vectors import encode
+
+
+class _Store:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.known: dict[int, np.ndarray] = {}
+        folder.mkdir(parents=True, exist_ok=True)
+        for shard in folder.glob("*.npz"):
+            with np.load(shard, allow_pickle=False) as stored:
+                self.known.update(zip(stored["keys"].tolist(), stored["vectors"], strict=True))
+
+    def vectors(self, sentences: Sequence[str]) -> np.ndarray:
+        keys = [xxh3_64_intdigest(sentence.encode()) for sentence in sentences]
+        if new := {
+            key: sentence for key, sentence in zip(keys, sentences, strict=True) if key not in self.known
+        }:
+            vectors = _encode(list(new.values()))
+            draft = self.folder / f"{uuid.uuid4().hex}.partial"
+            with draft.open("wb") as stream:
+                np.savez(stream, keys=np.array(list(new), np.uint64), vectors=vectors)
+            draft.rename(draft.with_suffix(".npz"))
+            self.known.update(zip(new, vectors, strict=True))
+        return np.array([self.known[key] for key in keys], np.float16).reshape(-1, DIMENSIONS)
+
+
+_store = cache(_Store)
+_opening = threading.Lock()
+
+
+def _encode(sentences: Sequence[str]) -> np.ndarray:
+    rows = {sentence: row for row, sentence in enumerate(dict.fromkeys(sentences))}
+    vectors = encode([split_pieces(sentence) for sentence in rows]).astype(np.float16)
+    return vectors[[rows[sentence] for sentence in sentences]]
+
+
+def sentence_vectors(documents: Sequence[Sequence[str]]) -> list[np.ndarray]:
+    """A half-precision matrix for each list of sentences. Many documents at once make fuller batches."""
+    sentences = [sentence for document in documents for sentence in document]
+    if folder := os.environ.get("NEWSPRISM_VECTORS"):
+        with _opening:
+            store = _store(Path(folder) / prepared_folder().name)
+        vectors = store.vectors(sentences)
+    else:
+        vectors = _encode(sentences)
+    return np.split(vectors, np.cumsum([len(document) for document in documents]))[:-1]

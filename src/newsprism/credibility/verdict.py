@@ -1,0 +1,53 @@
+"""The result of checking an article."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from newsprism.article import Article
+
+TRUSTED, UNSURE = "trusted", "unsure"
+LABELS = (TRUSTED, "satire", "hoax", "propaganda")
+MIN_WORDS = 50
+ROW_COLUMNS = ("id", "label", "probabilities", "verdict", "reason", "lang", "title", "sentences")
+
+TOO_SHORT = "the text is too short"
+WEAK_EVIDENCE = "the evidence is weak"
+UNTESTED_LANGUAGE = "the model has not been shown to work in this language"
+
+
+@dataclass(frozen=True, slots=True)
+class SentenceWeight:
+    """The sentence is `text[start:end]`. Without it, the label's probability is lower by `weight`."""
+
+    start: int
+    end: int
+    weight: float
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """How an article reads. It says nothing of whether the article is true."""
+
+    article: Article
+    lang: str
+    label: str
+    """The likeliest class. Act on `verdict` instead."""
+    probabilities: dict[str, float]
+    reason: str | None
+    """Why the verdict is unsure."""
+    sentences: tuple[SentenceWeight, ...]
+
+    @property
+    def verdict(self) -> str:
+        return UNSURE if self.reason else self.label
+
+    @property
+    def flagged(self) -> bool:
+        return self.verdict not in (TRUSTED, UNSURE)
+
+    def to_dict(self) -> dict[str, Any]:
+        findings = (self.label, self.probabilities, self.verdict, self.reason, self.lang)
+        sentences = [asdict(sentence) for sentence in self.sentences]
+        return dict(
+            zip(ROW_COLUMNS, (self.article.id, *findings, self.article.title, sentences), strict=True)
+        )

@@ -1,0 +1,1 @@
+"""Measure systems against labels and ratings."""

@@ -1,0 +1,85 @@
+"""Measure systems against labels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from newsprism.credibility.checker import Checker, read
+from newsprism.errors import InputError
+from newsprism.files.labels import Labelled
+from newsprism.fitting.metrics import class_scores, confusion_matrix, macro_f1
+
+_MAPS_PER_LABEL = 2
+_SENTENCES_IN_A_MAP = range(4, 17)
+
+
+@dataclass(frozen=True)
+class AttentionMap:
+    label: str
+    predicted: str
+    sentences: list[str]
+    attention: list[list[float]]
+
+
+@dataclass(frozen=True)
+class LabelEvaluation:
+    """One system's labels against the gold ones. The confusion matrix has a row for each gold label."""
+
+    system: str
+    labels: list[str]
+    confusion: np.ndarray
+    maps: list[AttentionMap]
+
+    def to_dict(self) -> dict[str, Any]:
+        precision, recall, f1 = class_scores(self.confusion)
+        support = self.confusion.sum(axis=1)
+        classes = {
+            label: {"precision": precision[i], "recall": recall[i], "f1": f1[i], "articles": int(support[i])}
+            for i, label in enumerate(self.labels)
+        }
+        return {
+            "system": self.system,
+            "articles": int(support.sum()),
+            "accuracy": float(self.confusion.trace() / support.sum()),
+            "macro_f1": macro_f1(self.confusion),
+            "macro_precision": float(precision[support > 0].mean()),
+            "classes": classes,
+            "confusion": self.confusion.tolist(),
+        }
+
+
+def evaluate_labels(
+    name: str, checker: Checker, labelled: Sequence[Labelled], two_way: bool
+) -> LabelEvaluation:
+    """With `two_way`, the system chooses only among the labels that the data has."""
+    known = {label.lower(): label for label in checker.labels}
+    if unknown := {item.label for item in labelled if item.label.lower() not in known}:
+        raise InputError(
+            f"The data has the label {min(unknown)!r}, but {name} knows only {', '.join(checker.labels)}."
+        )
+    if not labelled:
+        raise InputError("There is no labelled article to evaluate on.")
+    gold = [known[item.label.lower()] for item in labelled]
+    labels = [label for label in checker.labels if not two_way or label in gold]
+    verdicts = checker.check([item.article for item in labelled], explain=False)
+    predicted = [max(labels, key=verdict.probabilities.__getitem__) for verdict in verdicts]
+    rows, columns = (np.array([labels.index(label) for label in side]) for side in (gold, predicted))
+
+    maps: list[AttentionMap] = []
+    for label in labels:
+        chosen = [i for i, each in enumerate(gold) if each == label][:200]
+        readings = [(i, read(labelled[i].article)) for i in chosen]
+        readings.sort(key=lambda item: len(item[1].sentences) not in _SENTENCES_IN_A_MAP)
+        for i, reading in readings[:_MAPS_PER_LABEL]:
+            if (
+                labelled[i].article.text.strip()
+                and reading.sentences
+                and (attention := checker.attention(reading)) is not None
+            ):
+                sentences = [
+                    labelled[i].article.text[s.start : s.end] for s in reading.sentences[: len(attention)]
+                ]
+                maps.append(AttentionMap(label, predicted[i], sentences, attention.tolist()))
+    return LabelEvaluation(name, labels, confusion_matrix(rows, columns, len(labels)), maps)

@@ -1,0 +1,55 @@
+"""Evaluate systems on files, for whichever task the files are."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from newsprism.errors import InputError
+from newsprism.evaluation.labels import LabelEvaluation, evaluate_labels
+from newsprism.evaluation.ratings import RatingEvaluation
+from newsprism.files.articles import ReadOptions
+from newsprism.files.labels import read_labelled
+from newsprism.files.pairs import read_pairs
+from newsprism.fitting.data import RatedPair, holds_pairs, ratings_of, read_rated
+from newsprism.selection import Location, checker_for, score_pairs
+from newsprism.similarity.scorer import Scores
+from newsprism.text.language import language_of
+
+Evaluation = LabelEvaluation | RatingEvaluation
+
+
+def evaluate(
+    data: Sequence[Path], systems: Sequence[Location], two_way: bool, device: str, options: ReadOptions
+) -> list[Evaluation]:
+    if not any(holds_pairs(path, options) for path in data):
+        labelled = read_labelled(data, options, two_way)
+        return [evaluate_labels(str(name), checker_for(name, device), labelled, two_way) for name in systems]
+
+    pairs = read_rated(data, options)
+    if len(pairs) < 3:
+        raise InputError(f"A correlation needs at least 3 rated pairs, and there are {len(pairs)}.")
+    by_id = {article.id: article for pair in pairs for article in pair.input}
+    langs = {id_: language_of(article.full_text, article.lang) for id_, article in by_id.items()}
+    languages = ["-".join(sorted({langs[pair.a.id], langs[pair.b.id]})) for pair in pairs]
+    ids = [(pair.a.id, pair.b.id) for pair in pairs]
+    results = []
+    for name in systems:
+        scores = (
+            _predictions(Path(name), pairs, options)
+            if Path(name).is_file()
+            else score_pairs(ids, by_id, name, device)
+        )
+        results.append(RatingEvaluation(str(name), pairs, languages, scores))
+    return [results[0], *(replace(result, baseline=results[0]) for result in results[1:])]
+
+
+def _predictions(path: Path, pairs: Sequence[RatedPair], options: ReadOptions) -> list[Scores]:
+    """Scores from a file such as `score` writes, in the order of `pairs`."""
+    rows = {frozenset((row.a, row.b)): row for row in read_pairs(path, options)}
+    scores = []
+    for pair in pairs:
+        if not (row := rows.get(frozenset((pair.a.id, pair.b.id)))):
+            raise InputError(f"{path} has no prediction for the pair {pair.a.id}, {pair.b.id}")
+        ratings: dict = {name.lower(): value for name, value in ratings_of(row, bounded=False).items()}
+        scores.append(Scores(pair.a.id, pair.b.id, **ratings))
+    return scores

@@ -1,0 +1,1 @@
+"""The papers' systems and their one training loop. Nothing outside this package imports torch."""

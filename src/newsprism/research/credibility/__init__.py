@@ -1,0 +1,1 @@
+"""The systems of Vaibhav, Mandyam and Hovy (2019), which label articles."""

@@ -1,0 +1,108 @@
+"""Train a system by name on files of examples, and save it."""
+
+import time
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from newsprism.credibility.checker import read
+from newsprism.errors import InputError
+from newsprism.files.articles import ReadOptions
+from newsprism.files.labels import Labelled, read_labelled
+from newsprism.fitting.data import read_rated
+from newsprism.progress import log
+from newsprism.research.catalogue import system_class, system_info
+from newsprism.research.credibility.base import Example
+from newsprism.research.loop import CHECKPOINT_FILE, fit, split_by_group
+from newsprism.research.system import System, torch_device
+from newsprism.text.outlets import without_own_name
+from newsprism.workers import map_chunks
+
+
+def train(
+    name: str,
+    data: Sequence[Path],
+    out: Path,
+    overrides: Mapping[str, Any],
+    device: str,
+    sample: int | None,
+    two_way: bool,
+    options: ReadOptions,
+) -> None:
+    started = time.monotonic()
+    kind, place = system_class(name), torch_device(device)
+    settings = kind.configure(overrides)
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"{out} cannot be made a folder ({error.strerror})") from error
+
+    examples: Sequence[Any]
+    if system_info(name).task == "credibility":
+        labelled = read_labelled(data, options, two_way)
+        labelled = _sample(labelled, [item.label for item in labelled], sample, settings["seed"])
+        examples = examples_of(labelled, settings["window"])
+        groups = [item.article.outlet for item in labelled]
+        rows, held_out = _split_keeping_labels(groups, [item.label for item in labelled], settings)
+    else:
+        rated = read_rated(data, options)
+        examples = _sample(rated, [""] * len(rated), sample, settings["seed"])
+        rows, held_out = split_by_group(
+            [pair.a.id for pair in examples], settings["validation_share"], settings["seed"]
+        )
+    if not rows:
+        raise InputError("There is nothing to train on.")
+
+    training, validation = [examples[i] for i in rows], [examples[i] for i in held_out]
+    log.info("Training %s on %d examples, and validating on %d", name, len(training), len(validation))
+    system = new_system(kind, settings, training).to(place)
+    merits = fit(system, training, validation, out)
+    record = {"examples": len(training), "held out": len(validation), "validation": merits}
+    system.save(out, name, record | {"seconds": round(time.monotonic() - started)})
+    (out / CHECKPOINT_FILE).unlink(missing_ok=True)
+
+
+def new_system(kind: type[System], settings: dict[str, Any], training: Sequence[Any]) -> System:
+    torch.manual_seed(settings["seed"])
+    return kind(settings, kind.survey(training, settings))
+
+
+def examples_of(labelled: Sequence[Labelled], window: int) -> list[Example]:
+    """The first window of each article, without its publisher's name, which would give the label away."""
+
+    def example(item: Labelled) -> Example:
+        text = without_own_name(item.article.text, item.article.outlet or "")
+        article = replace(item.article, text=text) if text.strip() else item.article
+        return Example(read(article).words[:window] or [""], item.label)
+
+    return list(map_chunks(lambda chunk: list(map(example, chunk)), labelled, "Reading", threads=1))
+
+
+def _sample(examples: Sequence[Any], labels: Sequence[str], size: int | None, seed: int) -> list[Any]:
+    """At most `size` examples, as evenly over the labels as their numbers allow."""
+    seen: Counter[str] = Counter()
+    ranked = []
+    for row in np.random.default_rng(seed).permutation(len(examples)).tolist():
+        seen[labels[row]] += 1
+        ranked.append((seen[labels[row]], row))
+    return [examples[row] for row in sorted(row for _, row in sorted(ranked)[:size])]
+
+
+def _split_keeping_labels(
+    publishers: Sequence[str | None], labels: Sequence[str], settings: Mapping[str, Any]
+) -> tuple[list[int], list[int]]:
+    """Hold out whole publishers, unless that leaves nothing to validate on or a label without examples."""
+    share, seed = settings["validation_share"], settings["seed"]
+    rows, held_out = split_by_group(publishers, share, seed)
+    if share and not (held_out and {labels[i] for i in rows} == set(labels)):
+        log.warning("There are too few publishers to hold any out, so validation will flatter the model.")
+        rows, held_out = split_by_group([None] * len(labels), share, seed)
+    trained = {labels[i] for i in rows}
+    return sorted([*rows, *(i for i in held_out if labels[i] not in trained)]), [
+        i for i in held_out if labels[i] in trained
+    ]

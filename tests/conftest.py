@@ -1,0 +1,107 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import newsprism
+from newsprism.cli.matching import EXAMPLES
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+SHARED = Path(__file__).parents[2] / "shared" / "data"
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not SHARED.is_dir():
+        pytest.skip("the public data sets are not in ../shared/data")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def examples():
+    return {article.id: article for article in newsprism.read(EXAMPLES)}
+
+
+@pytest.fixture
+def cli(tmp_path):
+    """Run the real command in a scratch folder."""
+
+    def run(*arguments, stdin="", **environment):
+        return subprocess.run(
+            [sys.executable, "-m", "newsprism", *map(str, arguments)],
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+            cwd=tmp_path,
+            env=os.environ | environment,
+        )
+
+    return run
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Save text, bytes or a list of JSON Lines rows in the scratch folder."""
+
+    def save(name, content):
+        if isinstance(content, list):
+            content = "".join(json.dumps(row, default=str) + "\n" for row in content)
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return save
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    if not (executable := shutil.which("chromium") or shutil.which("google-chrome")):
+        pytest.skip("Chromium is not on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=executable)
+
+
+@pytest.fixture
+def open_page(browser):
+    """Open a file, and fail if it logs an error or asks for anything else."""
+    page, faults = browser.new_page(), []
+    page.on("pageerror", faults.append)
+    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    page.on(
+        "request", lambda request: request.url.startswith(("file:", "data:")) or faults.append(request.url)
+    )
+
+    def visit(path):
+        page.goto(path.as_uri())
+        return page
+
+    yield visit
+    page.close()
+    assert not faults
+
+
+@pytest.fixture(scope="session")
+def tiny_bert(tmp_path_factory, examples):
+    """A small random BERT with a tokenizer for the invented texts, saved as a model folder."""
+    import torch
+    from invented import labelled_rows
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    texts = [row["text"] for row in labelled_rows()] + [article.full_text for article in examples.values()]
+    tokenizer = BertTokenizer().train_new_from_iterator(texts, 2000)
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 64}
+    folder = tmp_path_factory.mktemp("bert")
+    BertModel(BertConfig(vocab_size=len(tokenizer), **sizes)).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return folder

@@ -1,0 +1,40 @@
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+import newsprism
+from newsprism import NewsprismError
+from newsprism.cli.matching import EXAMPLES
+
+
+def test_a_users_own_ratings_are_learned(cli, write, examples, tmp_path):
+    """These raters care only whether the language is the same, which the default would never guess."""
+    langs = {m.article.id: m.lang for story in newsprism.stories(examples.values()) for m in story.members}
+    pairs = list(combinations(examples, 2))
+    ratings = {pair: 1 if langs[pair[0]] == langs[pair[1]] else 4 for pair in pairs}
+    write("data/articles.jsonl", EXAMPLES.read_bytes())
+    write("data/train.csv", "a,b,overall\n" + "".join(f"{a},{b},{ratings[a, b]}\n" for a, b in pairs[::4]))
+    result = cli("refit", "data", "-o", "mine")
+    assert result.returncode == 0, result.stderr
+
+    scores = newsprism.score(pairs[1::4], EXAMPLES, system=tmp_path / "mine")
+    assert np.corrcoef([s.overall for s in scores], [ratings[pair] for pair in pairs[1::4]])[0, 1] > 0.9
+    assert scores[0].tone is None
+
+
+@pytest.mark.parametrize(
+    ("rating", "message"), [("5", "ratings run from 1"), ("", "no rating"), ("2", "at least 50")]
+)
+def test_unusable_ratings(write, tmp_path, rating, message):
+    write("data/articles.jsonl", EXAMPLES.read_bytes())
+    write("data/train.csv", f"a,b,Overall\nferry-en,ferry-de,{rating}\n")
+    with pytest.raises(NewsprismError, match=message):
+        newsprism.refit(tmp_path / "data", tmp_path / "mine")
+
+
+def test_weights_that_are_not_safetensors_are_refused(write, tmp_path):
+    write("mine/similarity.json", '{"format": 1}')
+    write("mine/similarity.safetensors", b"\x80\x04K\x01.")
+    with pytest.raises(NewsprismError, match="Cannot read the weights"):
+        newsprism.score([], [], system=tmp_path / "mine")

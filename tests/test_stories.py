@@ -1,0 +1,153 @@
+import random
+from dataclasses import replace
+from datetime import timedelta
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.cluster.hierarchy import fcluster, linkage
+
+import newsprism
+from newsprism import Article, NewsprismError
+from newsprism.grouping.linkage import link
+
+
+def groups(articles, **options):
+    return {frozenset(a.id for a in story.articles) for story in newsprism.stories(articles, **options)}
+
+
+def event_of(id_):
+    return "ferry" if id_.startswith("ferry") else id_.rsplit("-", 1)[0]
+
+
+@pytest.mark.parametrize("dated", [True, False])
+def test_the_examples_fall_into_their_events(examples, dated):
+    articles = [article if dated else replace(article, published=None) for article in examples.values()]
+    assert groups(articles) == {
+        frozenset(b for b in examples if event_of(b) == event_of(a)) for a in examples
+    }
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "stories"),
+    [
+        ("market-fire", "road-crash", 2),
+        ("bakery-fire-1", "school-fire-1", 2),
+        ("quake-en", "quake-chile-es", 2),
+        ("cholera-en", "dengue-en", 2),
+        ("library-sw-1", "maize-sw", 2),
+        ("bakery-fire-1", "bakery-fire-2", 1),
+        ("ferry-de", "ferry-zh", 1),
+        ("library-sw-1", "library-sw-2", 1),
+    ],
+)
+def test_two_articles_on_their_own(examples, a, b, stories):
+    assert len(newsprism.stories([examples[a], examples[b]])) == stories
+
+
+def test_none_and_one(examples):
+    assert newsprism.stories([]) == []
+    assert groups([examples["chess-pl"]]) == {frozenset(["chess-pl"])}
+
+
+def test_order_changes_nothing(examples):
+    articles = list(examples.values())
+    assert newsprism.stories(random.Random(0).sample(articles, len(articles))) == newsprism.stories(articles)
+
+
+def test_a_story_describes_itself(examples):
+    story = newsprism.stories(examples.values())[0]
+    assert story.headline == examples["ferry-en"].title
+    assert "Thalia Star" in story.names
+    assert story.languages[0] == "en"
+    assert set(story.languages) == {"en", "de", "es", "ar", "zh"}
+    assert (story.start, story.end) == (examples["ferry-en"].published, examples["ferry-update"].published)
+    assert (len(story.members), story.independent_texts, len(story.outlets)) == (8, 6, 7)
+    copies = {member.article.id: member.copy_of for member in story.members if member.copy_of}
+    assert copies == {"ferry-wire-1": "ferry-en", "ferry-wire-2": "ferry-en"}
+
+
+def test_forty_reprints_are_one_text_and_still_meet_other_reports(examples):
+    wire = examples["ferry-en"]
+    reprints = [
+        replace(
+            wire,
+            id=f"r{n}",
+            source=f"Outlet {n}",
+            text=f"By Ada Quill{'a' * n}\n{wire.text} Read on, page {n}.",
+        )
+        for n in range(40)
+    ]
+    [story] = newsprism.stories(
+        [replace(wire, published=wire.published - timedelta(hours=1)), *reprints, examples["ferry-zh"]]
+    )
+    assert (story.independent_texts, len(story.outlets)) == (2, 42)
+
+
+@pytest.mark.parametrize(
+    ("id_", "old", "new"),
+    [
+        ("cholera-en", "200,000", "250,000"),
+        ("cholera-en", "nine deaths", "twelve deaths"),
+        ("cholera-en", "city of Beira", "city of Quelimane"),
+        ("cholera-en", "Munhava", "Chipangara"),
+        ("ferry-de", "Piräus", "Heraklion"),
+        ("ferry-zh", "3人", "8人"),
+    ],
+)
+def test_an_update_that_changes_a_fact_is_not_a_copy(examples, id_, old, new):
+    original = examples[id_]
+    assert old in original.text
+    [story] = newsprism.stories(
+        [original, replace(original, id="update", text=original.text.replace(old, new))]
+    )
+    assert story.independent_texts == 2
+
+
+def test_a_round_up_stands_alone_even_between_single_reports(examples):
+    stories = newsprism.stories([examples[id_] for id_ in ("ferry-en", "strike-en", "round-up")])
+    assert len(stories) == 3
+    assert [story.articles[0].id for story in stories if story.members[0].roundup] == ["round-up"]
+
+
+def test_the_same_kind_of_event_a_year_on_is_another_story(examples):
+    a, b = examples["strike-en"], examples["strike-fr"]
+    assert len(groups([a, replace(b, published=b.published + timedelta(days=365))])) == 2
+
+
+def test_breadth(examples):
+    narrow, usual, broad = (len(groups(examples.values(), breadth=breadth)) for breadth in (-3, 0, 3))
+    assert narrow > usual > broad
+    with pytest.raises(NewsprismError, match="breadth"):
+        newsprism.stories([], breadth=float("nan"))
+
+
+@given(st.lists(st.text(min_size=1).filter(str.strip), max_size=6))
+def test_every_article_lands_in_exactly_one_story(texts):
+    stories = newsprism.stories([Article(id=str(n), text=text) for n, text in enumerate(texts * 2)])
+    assert sorted(int(a.id) for story in stories for a in story.articles) == list(range(2 * len(texts)))
+    assert len({story.id for story in stories}) == len(stories) <= len(texts)
+
+
+@given(st.integers(2, 8), st.integers(0, 1000))
+def test_linkage_is_average_linkage(size, seed):
+    scores = np.random.default_rng(seed).normal(size=(size, size))
+    scores += scores.T.copy()
+    a, b = np.triu_indices(size, 1)
+    ours = link(size, a, b, lambda i, j: scores[i, j], threshold=0)
+    exact = fcluster(linkage(100 - scores[a, b], "average"), 100, "distance")
+    assert np.array_equal(ours[a] == ours[b], exact[a] == exact[b])
+
+
+def test_a_large_story_links_up_from_few_scores():
+    size, asked = 5000, []
+    a = np.repeat(np.arange(size), 5)
+    b = (a + 2 * np.random.default_rng(0).integers(1, size // 2, len(a))) % size
+
+    def score(i, j):
+        asked.append(len(i))
+        return np.where(i % 2 == j % 2, 1 + np.sin(i + j) / 2, -1)
+
+    assert len(set(link(size, a, b, score, threshold=0))) == 2
+    assert sum(asked) < size**2 / 4
