@@ -68,9 +68,7 @@ def deletion_test(flagged: Sequence[Verdict]) -> None:
     random = np.random.default_rng(0)
     heaviest = changes(lambda v: np.argsort([-s.weight for s in v.sentences])[:3]).mean()
     chance = np.abs(changes(lambda v: random.choice(len(v.sentences), 3, replace=False))).mean()
-    print(
-        f"Deleting three sentences of {len(flagged)} flagged articles: the heaviest {heaviest:.3f},", end=" "
-    )
+    print(f"Deleting 3 sentences of {len(flagged)} flagged: top {heaviest:.3f},", end=" ")
     print(f"at random {chance:.3f}, ratio {heaviest / chance:.1f}")
 
 
@@ -105,9 +103,8 @@ def main() -> None:
     print(f"SLN macro F1 {satire_f1(gold, verdicts):.3f}; trusted: {shares(verdicts, gold == 0)}")
     for name, edit in EDITS.items():
         after = newsprism.check([replace(v.article, text=edit(v.article.text)) for v in verdicts])
-        print(
-            f"  verdicts changed by {name}: {sum(v.verdict != w.verdict for v, w in zip(verdicts, after, strict=True))}"
-        )
+        changed = sum(v.verdict != w.verdict for v, w in zip(verdicts, after, strict=True))
+        print(f"  verdicts changed by {name}: {changed}")
     gold, verdicts = checked(data / "noncommercial/bbc.jsonl.gz")
     print(f"BBC: {shares(verdicts, gold == 0)}")
     print(f"fresada macro F1 {satire_f1(*checked(data / 'noncommercial/fresada.jsonl.gz')):.3f}")

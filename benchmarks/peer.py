@@ -7,14 +7,13 @@ from pathlib import Path
 
 from sentence_transformers import SentenceTransformer
 
-MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-
-pairs_file, articles_file, output_file = map(Path, sys.argv[1:])
+model = sys.argv[1]
+pairs_file, articles_file, output_file = map(Path, sys.argv[2:])
 with articles_file.open(encoding="utf-8") as lines:
     texts = {row["id"]: f"{row['title']}\n{row['text']}" for row in map(json.loads, lines)}
 vectors = dict(
     zip(
-        texts, SentenceTransformer(MODEL).encode(list(texts.values()), normalize_embeddings=True), strict=True
+        texts, SentenceTransformer(model).encode(list(texts.values()), normalize_embeddings=True), strict=True
     )
 )
 with pairs_file.open() as pairs, output_file.open("w") as output:

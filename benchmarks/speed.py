@@ -13,10 +13,12 @@ from pathlib import Path
 
 import newsprism
 from newsprism.credibility.checker import read
+from newsprism.encoder.source import REPOSITORY
 from newsprism.files.articles import ReadOptions
 from newsprism.files.pairs import read_pairs
 
 NEWSPRISM = Path(sys.executable).with_name("newsprism")
+MPNET = "sentence-transformers/paraphrase-multilingual-mpnet-base-v2"
 HERE = Path(__file__).parent
 
 
@@ -44,13 +46,18 @@ def latency(label: str, *command: object) -> None:
     print(f"{label:30} {statistics.median(run(*command)[0] for _ in range(5)):.2f} s, the median of five")
 
 
-def time_matching(data: Path, peer_python: str, folder: Path) -> None:
-    pairs, texts, output = data / "semeval/train.csv", folder / "articles.jsonl", folder / "out.jsonl"
+def save_articles(data: Path, pairs: Path, texts: Path) -> list[newsprism.Article]:
     ids = {id_ for pair in read_pairs(pairs, ReadOptions()) for id_ in (pair.a, pair.b)}
     articles = [
         a for a in newsprism.read(data / "semeval/articles.jsonl.gz", on_skip=lambda _: None) if a.id in ids
     ]
     save(texts, ({"id": a.id, "title": a.title, "text": a.text, "published": a.published} for a in articles))
+    return articles
+
+
+def time_matching(data: Path, peer_python: str, folder: Path) -> None:
+    pairs, texts, output = data / "semeval/train.csv", folder / "articles.jsonl", folder / "out.jsonl"
+    articles = save_articles(data, pairs, texts)
     downloaded = sorted(data.glob("semeval/downloader/*/*.json"))[:2]
     run(NEWSPRISM, "compare", *downloaded)
 
@@ -59,7 +66,14 @@ def time_matching(data: Path, peer_python: str, folder: Path) -> None:
     latency("compare, web pages", NEWSPRISM, "compare", *sorted(data.glob("html/*.html.gz"))[:2])
     ours = throughput("score", len(articles), NEWSPRISM, "score", pairs, texts, "-o", output)
     theirs = throughput(
-        "sentence-transformers", len(articles), peer_python, HERE / "peer.py", pairs, texts, output
+        "sentence-transformers",
+        len(articles),
+        peer_python,
+        HERE / "peer.py",
+        REPOSITORY,
+        pairs,
+        texts,
+        output,
     )
     print(f"score is {ours / theirs:.2f} times as fast")
     for label, path in (("the same articles", texts), ("srilanka", data / "stories/srilanka.jsonl.gz")):
@@ -80,8 +94,19 @@ def time_checking(data: Path, peer_python: str, folder: Path) -> None:
     print(f"check is {ours / theirs:.2f} times as fast")
 
 
+def time_sbert(data: Path, peer_python: str, folder: Path) -> None:
+    pairs, texts, output = folder / "pairs.csv", folder / "articles.jsonl", folder / "out.jsonl"
+    pairs.write_text("".join((data / "semeval/train.csv").read_text().splitlines(keepends=True)[:101]))
+    count = len(save_articles(data, pairs, texts))
+    ours = throughput("sbert", count, NEWSPRISM, "score", pairs, texts, "-o", output, "--system", "sbert")
+    theirs = throughput(
+        "sentence-transformers", count, peer_python, HERE / "peer.py", MPNET, pairs, texts, output
+    )
+    print(f"sbert is {ours / theirs:.2f} times as fast")
+
+
 def main() -> None:
-    jobs = {"matching": time_matching, "checking": time_checking}
+    jobs = {"matching": time_matching, "checking": time_checking, "sbert": time_sbert}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("peer_python", help="the Python of an environment with sentence-transformers")

@@ -105,3 +105,64 @@ def tiny_bert(tmp_path_factory, examples):
     BertModel(BertConfig(vocab_size=len(tokenizer), **sizes)).save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def tiny_clip(tmp_path_factory, tiny_bert):
+    """A small random CLIP, saved as a model folder."""
+    import torch
+    from transformers import AutoTokenizer, CLIPConfig, CLIPImageProcessorPil, CLIPModel
+
+    tokenizer = AutoTokenizer.from_pretrained(tiny_bert)
+    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 64}
+    text = {
+        "vocab_size": len(tokenizer),
+        "bos_token_id": tokenizer.cls_token_id,
+        "eos_token_id": tokenizer.sep_token_id,
+    }
+    torch.manual_seed(0)
+    config = CLIPConfig(
+        text_config=sizes | text,
+        vision_config=sizes | {"image_size": 32, "patch_size": 16},
+        projection_dim=16,
+    )
+    folder = tmp_path_factory.mktemp("clip")
+    for part in (
+        CLIPModel(config),
+        tokenizer,
+        CLIPImageProcessorPil(size={"shortest_edge": 32}, crop_size=32),
+    ):
+        part.save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tiny_graph(tmp_path_factory):
+    """A graph folder with names for some of the examples' places and subjects, and random vectors."""
+    import numpy as np
+
+    from newsprism.research.knowledge.concepts import import_aliases
+    from newsprism.research.knowledge.store import EMBEDDINGS, save_embedding
+
+    english = [
+        "Naxos",
+        "ferry",
+        "coast guard",
+        "cholera",
+        "Mozambique",
+        "Lyon",
+        "tram",
+        "earthquake",
+        "Japan",
+        "Chile",
+        "mosaic",
+    ]
+    foreign = {"cholera": {"ru": ["холеры"], "pt": ["cólera"]}, "Japan": {"zh": ["日本"]}}
+    folder = tmp_path_factory.mktemp("graph")
+    rows = ({"id": name, "labels": {"en": name}, "aliases": foreign.get(name)} for name in english)
+    (folder / "names.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    import_aliases(folder / "names.jsonl", folder)
+    for seed, name in enumerate(EMBEDDINGS):
+        vectors = np.random.default_rng(seed).normal(size=(len(english), 32)).astype(np.float32)
+        save_embedding(folder, name, english, vectors, vectors[:1])
+    return folder

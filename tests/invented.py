@@ -12,7 +12,8 @@ SATIRE = (
 )
 REPORT = (
     "The regional transport authority said on Monday that passenger numbers rose 4.2 percent in the third "
-    "quarter, helped by a new rail link to the airport. Revenue increased to 86 million euros from 81 million "
+    "quarter, helped by a new rail link to the airport. Revenue increased to 86 million euros from 81 "
+    "million "
     "a year earlier, according to its quarterly statement. The authority's board will meet in December to "
     "consider next year's fares. “We expect moderate growth to continue,” chief executive Marta Lindqvist "
     "said. Work on a second line is due to start in April and last about two years."
@@ -33,3 +34,8 @@ def labelled_rows(count=80, seed=0):
             {"id": f"n{number}", "text": text, "lang": "en", "Class": label, "publisher": f"p{number // 8}"}
         )
     return rows
+
+
+def event_of(id_):
+    """The event that one of the shipped examples reports."""
+    return "ferry" if id_.startswith("ferry") else id_.rsplit("-", 1)[0]

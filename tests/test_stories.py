@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from invented import event_of
 from scipy.cluster.hierarchy import fcluster, linkage
 
 import newsprism
@@ -15,10 +16,6 @@ from newsprism.grouping.linkage import link
 
 def groups(articles, **options):
     return {frozenset(a.id for a in story.articles) for story in newsprism.stories(articles, **options)}
-
-
-def event_of(id_):
-    return "ferry" if id_.startswith("ferry") else id_.rsplit("-", 1)[0]
 
 
 @pytest.mark.parametrize("dated", [True, False])

@@ -16,7 +16,7 @@ from newsprism.files.pairs import Pair, pair_from_row, read_pairs
 from newsprism.profile import profiles_with_notice
 from newsprism.progress import log
 from newsprism.research.catalogue import SystemInfo, Task, all_systems, import_research
-from newsprism.selection import DEFAULT, Location, checker_for, default_weights, score_pairs
+from newsprism.selection import DEFAULT, Location, Running, checker_for, default_weights, rater_for
 from newsprism.similarity.evidence import Comparison, explain
 from newsprism.similarity.scorer import Scores, scorer
 from newsprism.text.language import language_counts
@@ -66,6 +66,7 @@ def score(
     articles: Articles,
     *,
     system: Location | None = None,
+    settings: Mapping[str, Any] | None = None,
     device: str = "cpu",
     on_skip: OnSkip = warn_of_skip,
 ) -> list[Scores]:
@@ -73,6 +74,7 @@ def score(
 
     A pair whose article is missing is described to `on_skip`, and its scores are None.
     """
+    rater = rater_for(system, Running(device, settings or {}))
     listed = _pairs(pairs, ReadOptions(on_skip=on_skip))
     by_id = {article.id: article for article in read(articles, on_skip=on_skip)}
     known: dict[tuple[str, str], None] = {}
@@ -81,7 +83,7 @@ def score(
             on_skip(f"{pair.where}: there is no article with the id {missing[0]!r}")
         else:
             known[pair.a, pair.b] = None
-    scores = score_pairs(list(known), by_id, system, device)
+    scores = rater.rate([(by_id[a], by_id[b]) for a, b in known])
     scored = dict(zip(known, scores, strict=True))
     return [scored.get((pair.a, pair.b)) or Scores(pair.a, pair.b) for pair in listed]
 
@@ -96,12 +98,18 @@ def compare(a: ArticleInput, b: ArticleInput, *, system: Location | None = None)
     return explain(first, second, languages, replace(scores, a=first.id, b=second.id), weights)
 
 
-def check(articles: Articles, *, system: Location | None = None, device: str = "cpu") -> list[Verdict]:
+def check(
+    articles: Articles,
+    *,
+    system: Location | None = None,
+    settings: Mapping[str, Any] | None = None,
+    device: str = "cpu",
+) -> list[Verdict]:
     """Say how each article reads: like satire, a hoax or propaganda, with no warning signs, or unsure.
 
     This judges how a text is written, not whether it is true.
     """
-    checker = checker_for(system, device)
+    checker = checker_for(system, Running(device, settings or {}))
     verdicts = checker.check(_read(articles, ReadOptions(dates=False)))
     if untested := Counter(verdict.lang for verdict in verdicts if verdict.reason == UNTESTED_LANGUAGE):
         log.warning(
@@ -132,12 +140,18 @@ def train(
 
 
 def evaluate(
-    data: Location | Iterable[Location], *systems: Location, two_way: bool = False, device: str = "cpu"
+    data: Location | Iterable[Location],
+    *systems: Location,
+    two_way: bool = False,
+    settings: Mapping[str, Any] | None = None,
+    device: str = "cpu",
 ) -> "list[Evaluation]":
     """Measure systems, or else the default, on files like those that `train` takes."""
     from newsprism.evaluation.run import evaluate
 
-    return evaluate(_paths(data), systems or [DEFAULT], two_way, device, ReadOptions())
+    return evaluate(
+        _paths(data), systems or [DEFAULT], two_way, Running(device, settings or {}), ReadOptions()
+    )
 
 
 def refit(data: Location, out: Location, *, only: Task | None = None) -> None:

@@ -1,9 +1,10 @@
 """Turn the name or folder that a user gives into a system. Only the papers' systems bring in torch."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 from newsprism.article import Article
 from newsprism.errors import InputError, ModelError
@@ -28,6 +29,34 @@ DEFAULT = "default"
 _PARTS = ("similarity", "stories", "credibility")
 
 
+@dataclass(frozen=True)
+class Running:
+    """How to run one of the papers' systems."""
+
+    device: str = "cpu"
+    settings: Mapping[str, Any] = field(default_factory=dict)
+
+
+class Rater(Protocol):
+    def rate(self, pairs: Sequence[tuple[Article, Article]]) -> list[Scores]: ...
+
+    def concepts(self, articles: Sequence[Article]) -> list[list[str]] | None:
+        """The graph concepts of each article, for systems that use any."""
+
+
+@dataclass(frozen=True)
+class DefaultRater:
+    weights: Weights
+
+    def rate(self, pairs: Sequence[tuple[Article, Article]]) -> list[Scores]:
+        by_id = {article.id: article for pair in pairs for article in pair}
+        profiles = dict(zip(by_id, profiles_with_notice(list(by_id.values()), self.weights), strict=True))
+        return scorer(self.weights).score([(a.id, b.id) for a, b in pairs], profiles)
+
+    def concepts(self, articles: Sequence[Article]) -> None:
+        return None
+
+
 def resolve(system: Location | None) -> Weights | SystemInfo:
     """Weights of the default's kind, shipped or refitted; or which of the papers' systems is meant."""
     if system is None or system == DEFAULT:
@@ -45,39 +74,47 @@ def default_weights(system: Location | None, part: str) -> Weights:
     return weights
 
 
-def research_system(system: Location, info: SystemInfo, task: Task, device: str) -> Any:
-    """The trained system in a folder or, for one that needs no training, a new one."""
+def shared_out(running: Running, systems: Sequence[Location]) -> list[Running]:
+    """For each of several systems, those of the settings that it has."""
+    infos = [None if Path(system).is_file() else resolve(system) for system in systems]
+    known = [system_class(info.name).all_defaults() if isinstance(info, SystemInfo) else {} for info in infos]
+    if unknown := set(running.settings).difference(*known):
+        raise InputError(f"None of these systems has a setting {min(unknown)!r}.")
+    return [
+        replace(running, settings={key: value for key, value in running.settings.items() if key in keys})
+        for keys in known
+    ]
+
+
+def _research_system(system: Location | None, task: Task, running: Running) -> Any:
+    """The system in a folder, or a new one if it needs no training. None stands for the default."""
+    if system is None or not isinstance(info := resolve(system), SystemInfo):
+        if running.settings:
+            raise InputError("The default system has no settings to change.")
+        return None
     if info.task != task:
         raise InputError(f"{info.name} is a system for {info.task}, and this needs one for {task}.")
     kind = system_class(info.name)
     if saved_system_info(Path(system)):
-        loaded = kind.load(Path(system))
+        loaded = kind.load(Path(system), running.settings)
     elif info.needs_training:
         raise ModelError(
-            f"{info.name} must be trained first: newsprism train {info.name} DATA -o DIR, then --system DIR"
+            f"Train it first with `newsprism train {info.name} DATA -o DIR`, then use --system DIR."
         )
     else:
-        loaded = kind(kind.configure({}), {})
-    return loaded.to(import_research("newsprism.research.system").torch_device(device))
+        loaded = kind(kind.configure(running.settings), {})
+    return loaded.to(import_research("newsprism.research.system").torch_device(running.device))
 
 
-def checker_for(system: Location | None, device: str) -> "Checker":
+def checker_for(system: Location | None, running: Running) -> "Checker":
     from newsprism.credibility.default import default_checker
 
-    if system is not None and isinstance(info := resolve(system), SystemInfo):
-        return research_system(system, info, "credibility", device)
-    return default_checker(default_weights(system, "credibility"))
+    return _research_system(system, "credibility", running) or default_checker(
+        default_weights(system, "credibility")
+    )
 
 
-def score_pairs(
-    pairs: list[tuple[str, str]], by_id: Mapping[str, Article], system: Location | None, device: str
-) -> list[Scores]:
-    if system is not None and isinstance(info := resolve(system), SystemInfo):
-        overall = research_system(system, info, "similarity", device).overall(
-            [(by_id[a], by_id[b]) for a, b in pairs]
-        )
-        return [Scores(a, b, rating) for (a, b), rating in zip(pairs, overall, strict=True)]
-    weights = default_weights(system, "similarity")
-    needed = list(dict.fromkeys(id_ for pair in pairs for id_ in pair))
-    profiles = profiles_with_notice([by_id[id_] for id_ in needed], weights)
-    return scorer(weights).score(pairs, dict(zip(needed, profiles, strict=True)))
+def rater_for(system: Location | None, running: Running) -> Rater:
+    return _research_system(system, "similarity", running) or DefaultRater(
+        default_weights(system, "similarity")
+    )

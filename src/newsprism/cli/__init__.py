@@ -2,7 +2,7 @@
 
 import click
 
-from newsprism.cli import checking, matching, training
+from newsprism.cli import checking, graphs, matching, training
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -18,3 +18,4 @@ for module in (matching, checking, training):
     for command in vars(module).values():
         if isinstance(command, click.Command):
             main.add_command(command)
+main.add_command(graphs.graph)

@@ -10,6 +10,7 @@ from newsprism.cli.run import (
     html_option,
     inputs_argument,
     output_option,
+    settings_option,
     system_option,
     with_run,
 )
@@ -21,6 +22,7 @@ from newsprism.progress import log
 @output_option
 @html_option
 @system_option
+@settings_option
 @device_option
 @with_run
 def check(
@@ -29,6 +31,7 @@ def check(
     output: Path | None,
     html: Path | None,
     system: str | None,
+    settings: dict,
     device: str,
 ) -> None:
     """Say which articles read like satire, a hoax or propaganda.
@@ -40,7 +43,7 @@ def check(
     from newsprism.report import pages, terminal, wording
 
     run.guard(inputs, output, html)
-    verdicts = api.check(run.read(inputs, dates=False), system=system, device=device)
+    verdicts = api.check(run.read(inputs, dates=False), system=system, settings=settings, device=device)
     if html:
         pages.write_verdicts(verdicts, html)
     run.emit(

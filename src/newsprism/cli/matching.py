@@ -12,6 +12,7 @@ from newsprism.cli.run import (
     html_option,
     inputs_argument,
     output_option,
+    settings_option,
     system_option,
     with_run,
 )
@@ -91,10 +92,17 @@ def compare(run: Run, a: Path, b: Path, as_json: bool, html: Path | None, system
 @inputs_argument
 @output_option
 @system_option
+@settings_option
 @device_option
 @with_run
 def score(
-    run: Run, pairs: Path, inputs: tuple[Path, ...], output: Path | None, system: str | None, device: str
+    run: Run,
+    pairs: Path,
+    inputs: tuple[Path, ...],
+    output: Path | None,
+    system: str | None,
+    settings: dict,
+    device: str,
 ) -> None:
     """Score many pairs of articles.
 
@@ -106,7 +114,9 @@ def score(
 
     run.guard([pairs, *inputs], output)
     listed = read_pairs(pairs, run.options)
-    scores = api.score(listed, run.read(inputs), system=system, device=device, on_skip=run.skip)
+    scores = api.score(
+        listed, run.read(inputs), system=system, settings=settings, device=device, on_skip=run.skip
+    )
     columns = list(api.Scores("", "").to_dict())
     rows = [pair.to_dict() for pair in scores]
     if any("pairid" in pair.columns for pair in listed):

@@ -20,6 +20,21 @@ if TYPE_CHECKING:
 
 EXIT_SKIPPED = 3
 
+
+def _assignments(context: click.Context, parameter: click.Parameter, items: Sequence[str]) -> dict[str, str]:
+    if malformed := [item for item in items if "=" not in item]:
+        raise click.BadParameter(f"{malformed[0]!r} has no equals sign")
+    return dict(item.split("=", 1) for item in items)
+
+
+settings_option = click.option(
+    "--set",
+    "settings",
+    multiple=True,
+    metavar="NAME=VALUE",
+    callback=_assignments,
+    help="Change a system's setting.",
+)
 PATH = click.Path(path_type=Path, allow_dash=True)
 inputs_argument = click.argument("inputs", metavar="INPUT...", nargs=-1, type=PATH)
 output_option = click.option(
@@ -34,7 +49,11 @@ device_option = click.option(
 
 _SHARED_OPTIONS = (
     click.option(
-        "--column", multiple=True, metavar="FIELD=NAME", help="Say which column holds a field: text=Body."
+        "--column",
+        multiple=True,
+        metavar="FIELD=NAME",
+        callback=_assignments,
+        help="Say which column holds a field: text=Body.",
     ),
     click.option(
         "--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read dates like 01/02/2024."
@@ -54,18 +73,12 @@ def _printable(message: str) -> str:
 class Run:
     """One run of a command."""
 
-    def __init__(self, column: Sequence[str], date_order: Any, encoding: str | None) -> None:
+    def __init__(self, column: Mapping[str, str], date_order: Any, encoding: str | None) -> None:
         from newsprism.files.articles import ReadOptions
 
-        columns = {field.lower(): name for field, name in self.assignments(column, "--column").items()}
+        columns = {field.lower(): name for field, name in column.items()}
         self.options = ReadOptions(columns, date_order, encoding, self.skip)
         self.skipped = 0
-
-    @staticmethod
-    def assignments(items: Sequence[str], option: str) -> dict[str, str]:
-        if malformed := [item for item in items if "=" not in item]:
-            raise click.BadParameter(f"{malformed[0]!r} has no equals sign", param_hint=option)
-        return dict(item.split("=", 1) for item in items)
 
     def skip(self, message: str) -> None:
         self.skipped += 1
@@ -115,7 +128,7 @@ def with_run(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def wrapper(
-        column: Sequence[str], date_order: Any, encoding: Any, model: Any, quiet: bool, **given: Any
+        column: Mapping[str, str], date_order: Any, encoding: Any, model: Any, quiet: bool, **given: Any
     ) -> None:
         if model:
             os.environ["NEWSPRISM_MODEL"] = model
@@ -126,7 +139,9 @@ def with_run(command: Callable[..., None]) -> Callable[..., None]:
             run = Run(column, date_order, encoding)
             command(run, **given)
             sys.stdout.flush()
-        except NewsprismError as error:
+        except BrokenPipeError:
+            raise
+        except (NewsprismError, OSError) as error:
             raise click.ClickException(_printable(str(error))) from error
         if run.skipped:
             click.echo(f"Rows or files skipped: {run.skipped:,}", err=True)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from newsprism.cli.run import PATH, Run, device_option, html_option, with_run
+from newsprism.cli.run import PATH, Run, device_option, html_option, settings_option, with_run
 from newsprism.progress import log
 
 data_argument = click.argument("data", metavar="DATA...", nargs=-1, required=True, type=PATH)
@@ -36,12 +36,10 @@ def systems(as_json: bool) -> None:
 @data_argument
 @click.option("-o", "--output", type=PATH, required=True, help="The folder to save the system in.")
 @click.option(
-    "--set", "settings", multiple=True, metavar="NAME=VALUE", help="Change a setting, as in epochs=3."
-)
-@click.option(
     "--sample", type=click.IntRange(min=2), help="Use only this many examples, evenly over the labels."
 )
 @two_way_option
+@settings_option
 @device_option
 @with_run
 def train(
@@ -49,9 +47,9 @@ def train(
     system: str,
     data: tuple[Path, ...],
     output: Path,
-    settings: tuple[str, ...],
     sample: int | None,
     two_way: bool,
+    settings: dict,
     device: str,
 ) -> None:
     """Train one of the papers' systems.
@@ -61,9 +59,8 @@ def train(
     """
     from newsprism.research.catalogue import import_research
 
-    overrides = run.assignments(settings, "--set")
     training = import_research("newsprism.research.training")
-    training.train(system, data, output, overrides, device, sample, two_way, run.options)
+    training.train(system, data, output, settings, device, sample, two_way, run.options)
     log.info("Saved in %s", output)
 
 
@@ -73,6 +70,7 @@ def train(
 @click.option("--json", "as_json", is_flag=True, help="Print an array with an object for each system.")
 @html_option
 @two_way_option
+@settings_option
 @device_option
 @with_run
 def evaluate(
@@ -82,6 +80,7 @@ def evaluate(
     as_json: bool,
     html: Path | None,
     two_way: bool,
+    settings: dict,
     device: str,
 ) -> None:
     """Measure systems against labels or ratings.
@@ -90,9 +89,10 @@ def evaluate(
     """
     from newsprism.evaluation.run import evaluate
     from newsprism.report import evaluation
+    from newsprism.selection import Running
 
     run.guard(data, html=html)
-    results = evaluate(data, names or ["default"], two_way, device, run.options)
+    results = evaluate(data, names or ["default"], two_way, Running(device, settings), run.options)
     if html:
         evaluation.write_evaluation(results, html)
     if as_json:

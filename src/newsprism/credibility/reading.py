@@ -6,10 +6,12 @@ scraper. So the marks go before the text is split, and they cannot move a senten
 
 import unicodedata
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import regex
 
+from newsprism.encoder.pieces import piece_surprisal, split_pieces
 from newsprism.text.language import language_of
 from newsprism.text.outlets import attribution_spans, without_attribution
 from newsprism.text.sentences import sentence_spans
@@ -20,6 +22,11 @@ _SPARE_SPACE = regex.compile(r"(?<=\s|\A)[^\S\n]+|[^\S\n](?=\s{0,9}?[.!?:;\n])")
 _WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
 # "don t" is what some scrapers make of "don't".
 _LOOSE_ENDING = regex.compile(r"(?<=\p{L}) (?=(?:s|t|re|ve|ll|d|m)\b)")
+_ELISION_COST = 2.0
+_ELISIONS = {
+    "fr": regex.compile(r"(?:(?:jus|lors|puis)?qu|aujourd|[ldnsjc])(?=[aeiouyhàâéèêî])"),
+    "it": regex.compile(r"(?:[dn]ell|[sd]?[au]ll|un|[ld])(?=[aeiouh])"),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +44,8 @@ def plain_sentences(text: str, lang: str) -> list[PlainSentence]:
     def remaining() -> str:
         return codes[kept].tobytes().decode("utf-32-le")
 
-    for find in (_spare_spaces, attribution_spans, _spare_spaces):
+    # Twice, since a reprint puts its own dateline in front of the original's.
+    for find in (_spare_spaces, attribution_spans, attribution_spans, _spare_spaces):
         keep = np.ones(len(kept), bool)
         for start, end in find(remaining()):
             keep[start:end] = False
@@ -68,4 +76,19 @@ def _spare_spaces(text: str) -> list[tuple[int, int]]:
 
 def _plain_words(sentence: str, lang: str) -> str:
     words = " ".join(_WORD.findall(unicodedata.normalize("NFKC", sentence).replace("İ", "i").lower()))
+    if lang in _ELISIONS:
+        return " ".join(_with_elision(word, lang) for word in words.split())
     return _LOOSE_ENDING.sub("", words) if lang == "en" else words
+
+
+@lru_cache(maxsize=2**16)
+def _with_elision(word: str, lang: str) -> str:
+    """Put back the apostrophe of "lhomme" from the vocabulary alone, since the encoder needs it."""
+    found = _ELISIONS[lang].match(word)
+    if found and _surprisal(word[found.end() :]) + _ELISION_COST < _surprisal(word):
+        return f"{found[0]}'{word[found.end() :]}"
+    return word
+
+
+def _surprisal(word: str) -> float:
+    return float(piece_surprisal()[split_pieces(word)].sum())

@@ -39,6 +39,7 @@ class RatingEvaluation:
     pairs: Sequence[RatedPair]
     languages: Sequence[str]
     scores: Sequence[Scores]
+    concepts: Sequence[Sequence[str]] | None = None
     baseline: "RatingEvaluation | None" = None
     """The first system of the run, against which the others are tested."""
 

@@ -1,7 +1,6 @@
 """Evaluate systems on files, for whichever task the files are."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from newsprism.errors import InputError
@@ -11,7 +10,7 @@ from newsprism.files.articles import ReadOptions
 from newsprism.files.labels import read_labelled
 from newsprism.files.pairs import read_pairs
 from newsprism.fitting.data import RatedPair, holds_pairs, ratings_of, read_rated
-from newsprism.selection import Location, checker_for, score_pairs
+from newsprism.selection import Location, Running, checker_for, rater_for, shared_out
 from newsprism.similarity.scorer import Scores
 from newsprism.text.language import language_of
 
@@ -19,11 +18,12 @@ Evaluation = LabelEvaluation | RatingEvaluation
 
 
 def evaluate(
-    data: Sequence[Path], systems: Sequence[Location], two_way: bool, device: str, options: ReadOptions
+    data: Sequence[Path], systems: Sequence[Location], two_way: bool, running: Running, options: ReadOptions
 ) -> list[Evaluation]:
+    runs = list(zip(systems, shared_out(running, systems), strict=True))
     if not any(holds_pairs(path, options) for path in data):
         labelled = read_labelled(data, options, two_way)
-        return [evaluate_labels(str(name), checker_for(name, device), labelled, two_way) for name in systems]
+        return [evaluate_labels(str(name), checker_for(name, how), labelled, two_way) for name, how in runs]
 
     pairs = read_rated(data, options)
     if len(pairs) < 3:
@@ -31,16 +31,20 @@ def evaluate(
     by_id = {article.id: article for pair in pairs for article in pair.input}
     langs = {id_: language_of(article.full_text, article.lang) for id_, article in by_id.items()}
     languages = ["-".join(sorted({langs[pair.a.id], langs[pair.b.id]})) for pair in pairs]
-    ids = [(pair.a.id, pair.b.id) for pair in pairs]
-    results = []
-    for name in systems:
-        scores = (
-            _predictions(Path(name), pairs, options)
-            if Path(name).is_file()
-            else score_pairs(ids, by_id, name, device)
+    results: list[RatingEvaluation] = []
+    for name, how in runs:
+        if Path(name).is_file():
+            scores, concepts = _predictions(Path(name), pairs, options), None
+        else:
+            rater = rater_for(name, how)
+            scores, concepts = (
+                rater.rate([pair.input for pair in pairs]),
+                rater.concepts(list(by_id.values())),
+            )
+        results.append(
+            RatingEvaluation(str(name), pairs, languages, scores, concepts, results[0] if results else None)
         )
-        results.append(RatingEvaluation(str(name), pairs, languages, scores))
-    return [results[0], *(replace(result, baseline=results[0]) for result in results[1:])]
+    return list(results)
 
 
 def _predictions(path: Path, pairs: Sequence[RatedPair], options: ReadOptions) -> list[Scores]:

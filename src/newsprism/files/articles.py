@@ -3,6 +3,7 @@
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from os import PathLike
@@ -107,9 +108,21 @@ def _file_articles(path: Path, name_as_id: str, options: ReadOptions) -> Iterato
         options.on_skip(f"{path}: {error}")
         return
     one_article = kind in ("text", "page") or (kind == "json" and len(records) == 1)
-    yield from _articles(records, options, name_as_id if one_article and path != STANDARD_INPUT else None)
+    for where, article in _articles(
+        records, options, name_as_id if one_article and path != STANDARD_INPUT else None
+    ):
+        yield where, _with_image_beside(article, path)
     if source.damage:
         options.on_skip(f"{source.name}: {source.damage}")
+
+
+def _with_image_beside(article: Article, path: Path) -> Article:
+    """A relative image path means a file beside the table, wherever the command is run."""
+    address = article.image or "//"
+    with suppress(OSError, ValueError):
+        if "//" not in address and "\\\\" not in address and (path.parent / address).is_file():
+            return replace(article, image=str(path.parent / address))
+    return article
 
 
 def _articles(

@@ -6,6 +6,7 @@ from typing import Any
 
 from rich.console import Console
 
+from newsprism.evaluation import analyses
 from newsprism.evaluation.labels import LabelEvaluation
 from newsprism.evaluation.run import Evaluation
 from newsprism.report.pages import write_page
@@ -83,4 +84,4 @@ def show_evaluation(results: Sequence[Evaluation]) -> None:
 
 def write_evaluation(results: Sequence[Evaluation], path: Path) -> None:
     template = "labels.html" if isinstance(results[0], LabelEvaluation) else "ratings.html"
-    write_page(template, path, results=results, tables=tables(results))
+    write_page(template, path, results=results, tables=tables(results), analyses=analyses)

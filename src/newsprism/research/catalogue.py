@@ -37,7 +37,32 @@ def _graph_paper(name: str, class_name: str, summary: str, lun: str | None, sln:
     )
 
 
+def _similarity(
+    name: str, place: str, summary: str, r: str | None, needs_training: bool = True
+) -> SystemInfo:
+    return SystemInfo(
+        name, "similarity", summary, r, f"newsprism.research.similarity.{place}", needs_training
+    )
+
+
 _BUILT_IN = (
+    _similarity("sbert", "sbert:Sbert", "Cosine of multilingual mpnet vectors", "1a: r 0.671", False),
+    _similarity(
+        "sbert-translated", "sbert:SbertTranslated", "Translate, then all-mpnet", "1b: r 0.714", False
+    ),
+    _similarity("sbert-tuned", "sbert:SbertTuned", "sbert, fine-tuned", "1c: r 0.740"),
+    _similarity("sbert-translated-tuned", "sbert:SbertTranslatedTuned", "1b, fine-tuned", "1d: r 0.784"),
+    _similarity("clip", "pictures:Clip", "Cosine of the images", "2a: r 0.299", False),
+    _similarity("clip-cross", "pictures:ClipCross", "Mean of image and text cosines", "2b: r 0.261", False),
+    _similarity("clip-regression", "pictures:ClipRegression", "Regression on CLIP images", "2c: r 0.104"),
+    _similarity("vit-regression", "pictures:VitRegression", "Regression on ViT images", "2d: r 0.112"),
+    _similarity("kg-similarity", "knowledge:KgSimilarity", "The best mix of feature spaces", "3a: r 0.713"),
+    _similarity("kg-regression", "knowledge:KgRegression", "A network on an SVD of them", "3b: r 0.513"),
+    _similarity("cross-encoder", "cross_encoders:CrossEncoder", "Both articles through XLM-R", "4a: r 0.777"),
+    _similarity("cross-encoder-clip", "cross_encoders:CrossEncoderClip", "With CLIP images", "4b: r 0.702"),
+    _similarity("cross-encoder-vit", "cross_encoders:CrossEncoderVit", "With ViT images", "4c: r 0.734"),
+    _similarity("adaptive-images", "pictures:AdaptiveImages", "Learns when to trust images", None),
+    _similarity("kg-native", "knowledge:KgNative", "Links concepts without translation", None),
     _graph_paper("cnn", "Cnn", "Filters of width 3 over words", "0.526", "0.675"),
     _graph_paper("lstm", "Lstm", "An LSTM over the whole article", "0.525", "0.822"),
     _graph_paper("bert-lstm", "BertLstm", "An LSTM over BERT sentence vectors", "0.540", "0.781"),
@@ -47,12 +72,8 @@ _BUILT_IN = (
     _graph_paper("gcn-attn-ss", "GcnAttnSs", "gcn-attn, with edges weighted by similarity", None, "0.878"),
     _graph_paper("gat", "Gat", "Graph attention over sentences", "0.638", "0.862"),
     _graph_paper("gat-2-heads", "GatTwoHeads", "gat with two heads", "0.664", "0.891"),
-    SystemInfo(
-        "sentence-similarity",
-        "similarity",
-        "BERT fine-tuned on pairs of sentences",
-        "STS-B r 0.898",
-        "newsprism.research.similarity.cross_encoders:SentenceSimilarity",
+    _similarity(
+        "sentence-similarity", "cross_encoders:SentenceSimilarity", "BERT on sentences", "STS-B r 0.898"
     ),
 )
 

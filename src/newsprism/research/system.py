@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
+import numpy as np
 import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
@@ -18,6 +19,7 @@ from newsprism.weights import FORMAT
 Settings = dict[str, Any]
 
 _WEIGHTS_FILE = "system.safetensors"
+_ARRAY = "arrays:"
 
 
 class System(nn.Module):
@@ -39,6 +41,7 @@ class System(nn.Module):
         """`learned` is what `survey` found, and is saved as JSON."""
         super().__init__()
         self.settings, self.learned = settings, learned
+        self.arrays: dict[str, np.ndarray] = {}
         self.register_buffer("_anchor", torch.zeros(0), persistent=False)
 
     @property
@@ -46,22 +49,24 @@ class System(nn.Module):
         return self.get_buffer("_anchor").device
 
     @classmethod
+    def all_defaults(cls) -> Settings:
+        return {
+            key: value
+            for ancestor in reversed(cls.__mro__)
+            for key, value in vars(ancestor).get("defaults", {}).items()
+        }
+
+    @classmethod
     def configure(cls, overrides: Mapping[str, Any]) -> Settings:
-        settings: Settings = {}
-        for ancestor in reversed(cls.__mro__):
-            settings |= vars(ancestor).get("defaults", {})
-        for key, value in overrides.items():
-            if key not in settings:
-                raise InputError(f"This system has no setting {key!r}. It has: {', '.join(sorted(settings))}")
-            settings[key] = _like(settings[key], value, key)
-        if settings["batch_size"] < 1:
-            raise InputError("batch_size must be at least 1")
-        return settings
+        return with_overrides(cls.all_defaults(), overrides)
 
     @classmethod
     def survey(cls, examples: Sequence[Any], settings: Settings) -> dict[str, Any]:
         """What must be known before the layers can be built, such as labels and vocabulary."""
         return {}
+
+    def learn(self, examples: Sequence[Any]) -> None:
+        """Fit what needs no gradients, into `learned` and `arrays`. This runs before the training loop."""
 
     def prepare(self, inputs: Sequence[Any]) -> list[Any]:
         """Do once for each input whatever training does not change. `forward` gets lists of the results."""
@@ -96,15 +101,17 @@ class System(nn.Module):
 
     def own_tensors(self) -> dict[str, Tensor]:
         """All that training can change. Frozen backbones are loaded again by name."""
-        frozen = {name for name, parameter in self.named_parameters() if not parameter.requires_grad}
-        return {
-            name: tensor.cpu().clone().contiguous()
-            for name, tensor in self.state_dict().items()
-            if name not in frozen
+        frozen = {
+            name for name, tensor in self.named_parameters(remove_duplicate=False) if not tensor.requires_grad
         }
+        tensors = {name: tensor for name, tensor in self.state_dict().items() if name not in frozen}
+        tensors |= {_ARRAY + name: torch.from_numpy(array) for name, array in self.arrays.items()}
+        return {name: tensor.cpu().clone().contiguous() for name, tensor in tensors.items()}
 
     def restore(self, tensors: Mapping[str, Tensor]) -> None:
-        self.load_state_dict(self.state_dict() | dict(tensors))
+        arrays = {name for name in tensors if name.startswith(_ARRAY)}
+        self.arrays.update({name.removeprefix(_ARRAY): tensors[name].numpy() for name in arrays})
+        self.load_state_dict(self.state_dict() | {name: tensors[name] for name in tensors.keys() - arrays})
 
     def save(self, folder: Path, name: str, training: Mapping[str, Any]) -> None:
         save_file(self.own_tensors(), folder / _WEIGHTS_FILE)
@@ -131,6 +138,15 @@ class System(nn.Module):
         if not isinstance(system, cls):
             raise ModelError(f"{folder} holds {description['name']}, which is a system for another task.")
         return system
+
+
+def with_overrides(defaults: Mapping[str, Any], overrides: Mapping[str, Any]) -> Settings:
+    if unknown := set(overrides) - set(defaults):
+        raise InputError(f"There is no setting {min(unknown)!r}, only: {', '.join(sorted(defaults))}")
+    settings = {**defaults, **{key: _like(defaults[key], value, key) for key, value in overrides.items()}}
+    if settings["batch_size"] < 1:
+        raise InputError("batch_size must be at least 1")
+    return settings
 
 
 def _like(default: Any, value: Any, key: str) -> Any:

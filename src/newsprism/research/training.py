@@ -61,6 +61,7 @@ def train(
     training, validation = [examples[i] for i in rows], [examples[i] for i in held_out]
     log.info("Training %s on %d examples, and validating on %d", name, len(training), len(validation))
     system = new_system(kind, settings, training).to(place)
+    system.learn(training)
     merits = fit(system, training, validation, out)
     record = {"examples": len(training), "held out": len(validation), "validation": merits}
     system.save(out, name, record | {"seconds": round(time.monotonic() - started)})

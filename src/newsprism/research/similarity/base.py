@@ -2,16 +2,32 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from newsprism.article import Article
 from newsprism.fitting.data import RatedPair
 from newsprism.fitting.metrics import pearson
-from newsprism.research.system import System
-from newsprism.similarity.scorer import LEAST_ALIKE, MOST_ALIKE
+from newsprism.research.system import Settings, System
+from newsprism.similarity.scorer import LEAST_ALIKE, MOST_ALIKE, Scores
 
 ArticlePair = tuple[Article, Article]
+
+FINE_TUNING: Settings = {
+    "optimiser": "adamw",
+    "weight_decay": 0.01,
+    "batch_size": 16,
+    "validation_share": 0.05,
+    "train_embeddings": True,
+}
+
+
+def distinct_articles(pairs: Sequence[ArticlePair]) -> tuple[list[Article], np.ndarray]:
+    """Each article once, and for each pair the numbers of its two."""
+    numbers: dict[Article, int] = {}
+    rows = [[numbers.setdefault(article, len(numbers)) for article in pair] for pair in pairs]
+    return list(numbers), np.array(rows)
 
 
 def similarities(examples: Sequence[RatedPair]) -> Tensor:
@@ -29,11 +45,24 @@ class PairSystem(System):
     def merit(self, outputs: Tensor, examples: Sequence[RatedPair]) -> float:
         return pearson(outputs.numpy(), similarities(examples).numpy())
 
-    def similarity(self, pairs: Sequence[ArticlePair]) -> Tensor:
-        return self.outputs(self.prepare(pairs)).clamp(0, 1) if pairs else torch.empty(0)
+    def readable(self, articles: Sequence[Article]) -> Sequence[Article]:
+        """The articles as the system wants them, such as translated."""
+        return articles
 
-    def overall(self, pairs: Sequence[ArticlePair]) -> list[float]:
-        """Overall for each pair, whichever of its articles comes first."""
-        ordered = [(a, b) if a.fingerprint <= b.fingerprint else (b, a) for a, b in pairs]
+    def concepts(self, articles: Sequence[Article]) -> list[list[str]] | None:
+        return None
+
+    def predict(self, pairs: Sequence[ArticlePair]) -> Tensor:
+        return self.outputs(self.prepare(pairs))
+
+    def similarity(self, pairs: Sequence[ArticlePair]) -> Tensor:
+        return self.predict(pairs).clamp(0, 1) if pairs else torch.empty(0)
+
+    def rate(self, pairs: Sequence[ArticlePair]) -> list[Scores]:
+        """Overall for each pair, whichever of its articles comes first. The other dimensions stay empty."""
+        ordered = [(a, b) if (a.fingerprint, a.id) <= (b.fingerprint, b.id) else (b, a) for a, b in pairs]
         ratings = LEAST_ALIKE - (LEAST_ALIKE - MOST_ALIKE) * self.similarity(ordered)
-        return [round(rating, 4) for rating in ratings.tolist()]
+        return [
+            Scores(a.id, b.id, round(rating, 4))
+            for (a, b), rating in zip(pairs, ratings.tolist(), strict=True)
+        ]

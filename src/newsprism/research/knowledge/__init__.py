@@ -1,0 +1,1 @@
+"""Knowledge graphs: their embeddings, their names, and the concepts that articles mention."""

@@ -1,0 +1,51 @@
+"""What makes a system read its articles in English."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, ClassVar
+
+from newsprism.article import Article
+from newsprism.files.articles import ReadOptions, read_articles
+from newsprism.progress import log
+from newsprism.research.similarity.base import PairSystem
+from newsprism.research.system import Settings
+from newsprism.research.translation import DEFAULT_MODEL, Translator
+from newsprism.text.language import language_of
+
+
+class Translating(PairSystem):
+    """Takes English from `translations`, a file of articles with the same ids, or else from a model."""
+
+    defaults: ClassVar[Settings] = {"translations": "", "translator": DEFAULT_MODEL, "prompt": ""}
+
+    @classmethod
+    def configure(cls, overrides: Mapping[str, Any]) -> Settings:
+        settings = super().configure(overrides)
+        return settings | {
+            "translations": settings["translations"] and str(Path(settings["translations"]).resolve())
+        }
+
+    def readable(self, articles: Sequence[Article]) -> Sequence[Article]:
+        if not self.settings["translations"]:
+            return Translator(self.settings["translator"], self.settings["prompt"], self.device).articles(
+                articles
+            )
+        options = ReadOptions(on_skip=log.debug, dates=False)
+        ready = {article.id: article for article in read_articles([self.settings["translations"]], options)}
+        readable, missing = [], 0
+        for article in articles:
+            if language_of(article.full_text, article.lang) == "en":
+                readable.append(article)
+            elif (english := ready.get(article.id)) and (english.title or article.text):
+                readable.append(
+                    replace(article, title=english.title, text=article.text and english.text, lang="en")
+                )
+            else:
+                readable.append(article)
+                missing += 1
+        if missing:
+            log.warning(
+                "Articles read in their own language, since the file has no translation of them: %d", missing
+            )
+        return readable

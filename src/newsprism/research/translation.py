@@ -1,0 +1,117 @@
+"""Translate into English with a local sequence-to-sequence model, a sentence at a time."""
+
+import re
+import sqlite3
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+import torch
+import transformers
+
+from newsprism.article import Article
+from newsprism.cache import cache_root
+from newsprism.progress import log, progress_bar
+from newsprism.research.backbones import pretrained
+from newsprism.text.language import language_name, language_of
+from newsprism.text.sentences import sentence_spans
+
+# Apache-licensed, published as safetensors, and trained on all the languages that newsprism supports.
+DEFAULT_MODEL = "google/madlad400-3b-mt"
+
+_PROMPTS = {"madlad": "<2en> {text}", "t5": "Translate {language} to English: {text}"}
+_BATCH = 16
+_LOOP = re.compile(r"(\S.{1,60}?)(?:\s*\1){3,}")
+
+
+def is_degenerate(translation: str, source: str) -> bool:
+    """Empty, or stuck in a loop that the source does not have."""
+    looped = any(not found[1].isdigit() for found in _LOOP.finditer(translation))
+    return not translation.strip() or (looped and not _LOOP.search(source))
+
+
+class Translator:
+    def __init__(self, model: str, prompt: str, device: torch.device) -> None:
+        self.name, self.device = str(Path(model).resolve()) if Path(model).is_dir() else model, device
+        known = (known for family, known in _PROMPTS.items() if family in Path(model).name.lower())
+        self.prompt = prompt or next(known, "{text}")
+
+    def articles(self, articles: Sequence[Article]) -> list[Article]:
+        """The articles in English. A sentence that the model fails on stays as it was, with a notice."""
+        langs = [language_of(article.full_text, article.lang) for article in articles]
+        split = [
+            [
+                [(part[start:end], lang) for start, end in sentence_spans(part, lang)]
+                for part in (article.title, article.text)
+            ]
+            for article, lang in zip(articles, langs, strict=True)
+        ]
+        foreign = [sentence for parts in split for part in parts for sentence in part if sentence[1] != "en"]
+        english = self._sentences(list(dict.fromkeys(foreign)))
+        if failed := sum(not translation for translation in english.values()):
+            log.warning("Sentences left untranslated, since the model looped or gave nothing: %d", failed)
+        translated = []
+        for article, lang, parts in zip(articles, langs, split, strict=True):
+            title, text = (
+                " ".join(english.get(sentence) or sentence[0] for sentence in part) for part in parts
+            )
+            translated.append(
+                article if lang == "en" else replace(article, title=title, text=text, lang="en")
+            )
+        return translated
+
+    def _sentences(self, sentences: list[tuple[str, str]]) -> dict[tuple[str, str], str]:
+        if not sentences:
+            return {}
+        prompts = {
+            (text, lang): self.prompt.replace("{language}", language_name(lang)).replace("{text}", text)
+            for text, lang in sentences
+        }
+        cache_root().mkdir(parents=True, exist_ok=True)
+        with closing(sqlite3.connect(cache_root() / "translations.sqlite", timeout=60)) as cache:
+            cache.execute(
+                "CREATE TABLE IF NOT EXISTS translations"
+                " (model, prompt, english, PRIMARY KEY (model, prompt))"
+            )
+            query = "SELECT english FROM translations WHERE model = ? AND prompt = ?"
+            found = {
+                key: row[0]
+                for key, prompt in prompts.items()
+                if (row := cache.execute(query, (self.name, prompt)).fetchone())
+            }
+            new = sorted(prompts.keys() - found.keys(), key=lambda key: (len(key[0]), key))
+            if new:
+                model = pretrained(transformers.AutoModelForSeq2SeqLM, self.name).to(self.device)
+                tokenizer = pretrained(transformers.AutoTokenizer, self.name)
+            with progress_bar("Translating", len(new), "sentences") as bar:
+                for start in range(0, len(new), _BATCH):
+                    batch = new[start : start + _BATCH]
+                    for key, english in zip(
+                        batch, _generate(model, tokenizer, [prompts[key] for key in batch]), strict=True
+                    ):
+                        found[key] = "" if is_degenerate(english, key[0]) else english
+                        cache.execute(
+                            "INSERT OR REPLACE INTO translations VALUES (?, ?, ?)",
+                            (self.name, prompts[key], found[key]),
+                        )
+                    cache.commit()
+                    bar.update(len(batch))
+        return found
+
+
+def _generate(
+    model: transformers.PreTrainedModel, tokenizer: transformers.PreTrainedTokenizerBase, prompts: list[str]
+) -> list[str]:
+    """Greedy translations. One that has not ended at twice its source's length comes back empty."""
+    inputs = tokenizer(prompts, padding=True, return_tensors="pt", return_token_type_ids=False).to(
+        model.device
+    )
+    limits = (2 * inputs["attention_mask"].sum(dim=1) + 10).tolist()
+    outputs = model.generate(**inputs, max_new_tokens=max(limits), do_sample=False, num_beams=1)  # type: ignore[operator]
+    return [
+        str(tokenizer.decode(ids, skip_special_tokens=True))
+        if tokenizer.eos_token_id in ids[1 : limit + 1]
+        else ""
+        for ids, limit in zip(outputs.tolist(), limits, strict=True)
+    ]
