@@ -1,8 +1,9 @@
 PYTHON ?= python3
 DATA ?= ../shared/data
+CODEX = $(DATA)/kg/codex-s
 BIN = .venv/bin
 
-.PHONY: demo test lint weights benchmark
+.PHONY: demo test lint weights benchmark benchmark-papers
 
 demo: .venv/installed
 	$(BIN)/newsprism demo --html demo.html
@@ -15,12 +16,21 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-weights: .venv/installed
+weights: .venv/installed-dev
 	$(BIN)/newsprism refit $(DATA) -o src/newsprism/weights
 
-benchmark: .venv/installed .venv-peer/installed
+benchmark: .venv/installed-dev .venv-peer/installed
 	$(BIN)/python benchmarks/accuracy.py $(DATA)
+	$(BIN)/python benchmarks/credibility.py $(DATA)
 	$(BIN)/python benchmarks/speed.py $(DATA) .venv-peer/bin/python
+
+benchmark-papers: .venv/installed-dev
+	$(BIN)/python benchmarks/graph_systems.py $(DATA) build/papers
+	$(BIN)/newsprism graph train $(CODEX)/train.tsv.gz -o build/papers/graph \
+		--test $(CODEX)/valid.tsv.gz --test $(CODEX)/test.tsv.gz
+	$(BIN)/newsprism graph aliases $(DATA)/kg/entities.jsonl.gz -o build/papers/graph
+	$(BIN)/python benchmarks/similarity_systems.py $(DATA) build/papers
+	$(BIN)/python benchmarks/knowledge.py $(DATA)
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

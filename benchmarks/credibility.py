@@ -87,7 +87,7 @@ def main() -> None:
             corpus = training_corpus(read_labelled([data / "train"], ReadOptions()), SLN_PUBLISHERS)
             fit_credibility(corpus, train_graph, Weights(Path(folder)))
             print(
-                f"SLN, its publishers held out: {satire_f1(*checked(data / 'test/sln.xlsx', Path(folder))):.3f}"
+                f"SLN, publishers held out: {satire_f1(*checked(data / 'test/sln.xlsx', Path(folder))):.3f}"
             )
         return
 

@@ -42,7 +42,7 @@ def main() -> None:
     parser.add_argument("names", nargs="*")
     arguments = parser.parse_args()
     data = arguments.data
-    arguments.folder.mkdir(exist_ok=True)
+    arguments.folder.mkdir(parents=True, exist_ok=True)
     everything = [info.name for info in newsprism.systems() if info.task == "credibility"]
     for name in arguments.names or [*everything, "sentence-similarity"]:
         out = arguments.folder / name

@@ -74,9 +74,7 @@ def main() -> None:
         matcher, start = ConceptMatcher(folder), time.perf_counter()
         found = sum(len(matcher.match(text).entities) for text in texts)
         rate = len(texts) / (time.perf_counter() - start)
-        print(
-            f"{len(matcher.names):,} aliases: {rate:.0f} articles a second, {found / len(texts):.0f} concepts each"
-        )
+        print(f"{len(matcher.names):,} aliases: {rate:.0f} articles/s, {found // len(texts)} concepts each")
 
     random, start = np.random.default_rng(0), time.perf_counter()
     best_subset(random.random((3, 5000, 10), np.float32), random.random(5000, np.float32))

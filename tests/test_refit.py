@@ -1,3 +1,4 @@
+import random
 from itertools import combinations
 
 import numpy as np
@@ -38,3 +39,31 @@ def test_weights_that_are_not_safetensors_are_refused(write, tmp_path):
     write("mine/similarity.safetensors", b"\x80\x04K\x01.")
     with pytest.raises(NewsprismError, match="Cannot read the weights"):
         newsprism.score([], [], system=tmp_path / "mine")
+
+
+def test_the_default_checker_refits_to_a_table(write, tmp_path):
+    draw, vocabulary = (
+        random.Random(0),
+        {
+            "trusted": "council budget report",
+            "satire": "reportedly awesome dude",
+            "hoax": "shocking secret share",
+            "propaganda": "regime traitors empire",
+        },
+    )
+
+    def text(label):
+        words = f"{vocabulary[label]} the was today".split()
+        return " ".join(" ".join(draw.choices(words, k=14)).capitalize() + "." for _ in range(4))
+
+    rows = [
+        {"text": text(label), "lang": "en", "label": label, "publisher": f"{label}{number}"}
+        for label in vocabulary
+        for number in range(16)
+    ]
+    newsprism.refit(write("labelled.jsonl", rows).parent, tmp_path / "mine", only="credibility")
+    verdicts = newsprism.check(
+        [{"text": text(label), "lang": "en"} for label in vocabulary], system=tmp_path / "mine"
+    )
+    assert [verdict.label for verdict in verdicts] == list(vocabulary)
+    assert [verdict.flagged for verdict in verdicts] == [False, True, True, True]

@@ -148,3 +148,30 @@ def test_a_large_story_links_up_from_few_scores():
 
     assert len(set(link(size, a, b, score, threshold=0))) == 2
     assert sum(asked) < size**2 / 4
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        (
+            "At least one person has been confirmed dead, following Saturday's fire that gutted the "
+            "Ogbete Timber Market in Udenu Local Government Area of Enugu. Mr Chidi Nwakobi, the Public "
+            "Relations Officer of the State Emergency and Rescue Corps (SERC), Enugu command, said so.",
+            "At least one person has been confirmed dead in a road mishap that involved a commercial bus "
+            "at Obollo junction, Nsukka Local Government Area of Enugu on Tuesday. Spokesperson of the "
+            "State Emergency and Rescue Corps, SERC in Enugu State, Chidi Nwakobi said so.",
+        ),
+        (
+            "A fire destroyed a furniture warehouse on Canal Road in Leeds on Monday night. Sixty "
+            "firefighters attended, the Valley Fire and Rescue Service said. The cause is under "
+            "investigation.",
+            "Two people were hurt in a fire in a block of flats on Birch Avenue in Leeds on Thursday. "
+            "Twenty firefighters attended, the Valley Fire and Rescue Service said. The cause is under "
+            "investigation.",
+        ),
+        ("Strong earthquake shakes northern Japan", "Un fuerte sismo sacude el norte de Chile"),
+    ],
+    ids=["one spokesman", "one town", "two countries"],
+)
+def test_look_alikes_in_stock_phrases_stay_apart(texts):
+    assert len(newsprism.stories([Article(text=text) for text in texts])) == 2

@@ -37,7 +37,7 @@ def cached_folder(name: str, build: Callable[[Path], None]) -> Path:
                     draft.rename(folder)
     except OSError as error:
         raise ModelError(
-            f"Cannot prepare {folder}: {error}. Set NEWSPRISM_CACHE to a writable folder with 300 MB free."
+            f"Cannot prepare {folder}: {error}. Set NEWSPRISM_CACHE to a writable folder with 400 MB free."
         ) from error
     return folder
 

@@ -140,6 +140,6 @@ def _profile(
         times=find_times(words, numbers, lang),
         form=form(words),
         tone=tone(vector, np.einsum("i,ij->j", counts, table) / max(len(pieces), 1), weights),
-        incidents=incident_shares(vector, weights),
+        incidents=incident_shares(vector, pieces, weights),
         sketch=shingles(words.words)[:_SKETCH].copy(),
     )

@@ -44,6 +44,6 @@ def assign(
         roundups = find_roundups([articles[row] for row in independent], distinct, table, (a, b), weights)
         bar.update()
         ordinary = ~(roundups[a] | roundups[b])
-        groups = link(table.size, a[ordinary], b[ordinary], score, model.threshold - breadth)
+        groups = link(table.size, a[ordinary], b[ordinary], score, model.threshold(table.size) - breadth)
         bar.update()
     return Assignment(groups[slots], originals, roundups[slots])

@@ -10,10 +10,12 @@ from newsprism.text.incidents import incident_conflict
 from newsprism.trees import Trees
 from newsprism.weights import Weights
 
-# The training sets hold almost no look-alikes of these two kinds, so their penalties are set, not fitted.
+# The training sets hold almost no look-alikes of these kinds, so their penalties are set, not fitted.
 _OTHER_INCIDENT_PENALTY = 8.0
 _OTHER_SEASON_PENALTY = 6.0
+_INCIDENT_ABROAD_PENALTY = 3.0
 _SEASON_DAYS = (45, 150)
+_FEW_AND_MANY = (10, 200)
 _BLOCK = 1024
 
 NEEDS_TRANSFORMER = ("lead", "other incident")
@@ -53,16 +55,20 @@ def linear_terms(features: np.ndarray) -> np.ndarray:
 
 
 class SameEvent:
-    """The log odds of one event: the mean of a linear model and boosted trees, less two penalties."""
+    """The log odds of one event: the mean of a linear model and boosted trees, less penalties."""
 
     def __init__(self, weights: Weights) -> None:
         tensors, settings = weights.load("stories")
-        self.threshold: float = settings["threshold"]
+        self._threshold: float = settings["threshold"]
         self.language_margin: float = settings["language margin"]
         self._heads = {
             name: (features, tensors[f"{name}.linear"], Trees.from_tensors(tensors, name))
             for name, features in settings["features"].items()
         }
+
+    def threshold(self, articles: int) -> float:
+        """In a small input, stock phrases look as rare as telling ones, so merging takes even odds."""
+        return float(np.interp(np.log(articles), np.log(_FEW_AND_MANY), (0, self._threshold)))
 
     def __call__(self, table: ProfileTable, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         blocks = [self._score(table, a[i : i + _BLOCK], b[i : i + _BLOCK]) for i in range(0, len(a), _BLOCK)]
@@ -79,6 +85,8 @@ class SameEvent:
         gap = np.nan_to_num(np.abs(table.days[a] - table.days[b]))
         other_season = np.interp(gap, _SEASON_DAYS, (0, _OTHER_SEASON_PENALTY))
         scores -= self.language_margin * features["languages differ"]
+        incident = np.minimum(table.incidents[a].sum(axis=1), table.incidents[b].sum(axis=1))
+        scores -= _INCIDENT_ABROAD_PENALTY * incident * (features["other countries"] == 1)
         return scores - other_season - _OTHER_INCIDENT_PENALTY * features["other incident"]
 
 

@@ -8,7 +8,8 @@ from functools import cache
 
 import numpy as np
 
-from newsprism.encoder.pieces import split_pieces
+from newsprism.cache import once
+from newsprism.encoder.pieces import piece_vectors, split_pieces
 from newsprism.encoder.vectors import encode
 from newsprism.weights import Weights
 
@@ -35,6 +36,21 @@ _FRAMES = (
     "Officials are looking into the cause of {}.",
 )
 _NO_INCIDENT = ("an incident", "an event", "a meeting", "a protest", "a match", "a dispute")
+# Each is a single word piece.
+_KEYWORDS = {
+    "fire": "fire Feuer пожар",
+    "road": "road bus Unfall ДТП",
+    "air": "plane",
+    "rail": "train",
+    "boat": "boat",
+    "weather": "storm flood",
+    "earthquake": "terremoto",
+    "violence": "shot shooting gun",
+    "disease": "virus",
+}
+_OPENING_PIECES = 48
+_KEYWORD_COSINE = 0.55
+_KEYWORD_GAIN = 1.4
 _SHARPNESS = 25
 _MARGIN = 0.2
 
@@ -54,10 +70,21 @@ def _stored_directions(weights: Weights) -> np.ndarray:
     return weights.load("directions")[0]["incidents"]
 
 
-def incident_shares(lead_vector: np.ndarray, weights: Weights) -> np.ndarray:
+@once
+def _keyword_vectors() -> list[np.ndarray]:
+    return [piece_vectors(split_pieces(_KEYWORDS[kind])) for kind in INCIDENTS]
+
+
+def incident_shares(lead_vector: np.ndarray, pieces: np.ndarray, weights: Weights) -> np.ndarray:
     """The probability of each of `INCIDENTS`. What is left to 1 is the probability of none."""
-    odds = np.exp(_SHARPNESS * ((_stored_directions(weights) * lead_vector).sum(axis=1) - _MARGIN))
-    return odds / (1 + odds.sum())
+    leaning = (_stored_directions(weights) * lead_vector).sum(axis=1)
+    # A lead full of names leans only a little, so a keyword or its translation near the start confirms it.
+    opening = piece_vectors(pieces[:_OPENING_PIECES])
+    named = np.array(
+        [(opening @ keywords.T).max(initial=0) >= _KEYWORD_COSINE for keywords in _keyword_vectors()]
+    )
+    odds = np.exp(_SHARPNESS * (leaning * (1 + _KEYWORD_GAIN * named) - _MARGIN))
+    return (odds / (1 + odds.sum())).astype(np.float32)
 
 
 def incident_conflict(a: np.ndarray, b: np.ndarray) -> np.ndarray:

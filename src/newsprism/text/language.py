@@ -3,10 +3,13 @@
 import re
 from collections import Counter
 from functools import cache
+from pathlib import Path
 
+import numpy as np
+import py3langid
 from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-from newsprism.cache import once
+from newsprism.cache import cached_folder, once
 
 UNDETERMINED = "und"
 
@@ -18,11 +21,24 @@ SUPPORTED = frozenset(
 _WIDESPREAD = frozenset("ar de en es fr hi id it ja nl pl pt ru tr zh".split())
 _SAME_AS = {"nb": "no", "iw": "he", "in": "id", "arz": "ar", "ary": "ar", "wuu": "zh", "yue": "zh"}
 _SAMPLE_CHARACTERS = 600
+_IDENTIFIER_PARTS = ("nb_ptc", "nb_pc", "nb_classes", "tk_nextmove", "tk_output", "tk_row")
+
+
+def _unpack_identifier(folder: Path) -> None:
+    model = LanguageIdentifier.from_model_file(MODEL_FILE)
+    for name in _IDENTIFIER_PARTS:
+        np.save(folder / f"{name}.npy", np.asarray(getattr(model, name)))
 
 
 @once
 def identifier() -> LanguageIdentifier:
-    return LanguageIdentifier.from_model_file(MODEL_FILE)
+    """py3langid's model, mapped from an unpacked copy: decompressing it takes half a second."""
+    folder = cached_folder(f"languages-{py3langid.__version__}", _unpack_identifier)
+    parts = (np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r")) for name in _IDENTIFIER_PARTS)
+    weights, priors, classes, moves, outputs, rows = parts
+    return LanguageIdentifier(
+        weights, priors, classes.tolist(), moves.data, outputs.data, tk_row=rows.tolist()
+    )
 
 
 @cache
