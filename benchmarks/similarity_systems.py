@@ -74,6 +74,11 @@ def rows(data: Path, graph: Path) -> dict[str, Row]:
             cross | FROZEN_IMAGES | {"image_backbone": "google/vit-base-patch16-224"},
         ),
         "adaptive-images": Row("adaptive-images", "images", {"image_backbone": DINO}),
+        "adaptive-cross-encoder": Row(
+            "adaptive-images",
+            "images",
+            {"image_backbone": DINO, "text": graph.parent / "cross-encoder-headlines"},
+        ),
     }
 
 

@@ -214,3 +214,10 @@ INFO = SystemInfo("lengths", "similarity", "Equal lengths", None, "lengths:Lengt
 def test_a_mistake_gives_the_line_that_fixes_it(data, system, settings, message):
     with pytest.raises(NewsprismError, match=message):
         newsprism.score(data.pairs, data.articles, system=system, settings=settings)
+
+
+def test_a_saved_system_finds_its_backbone_from_another_folder(data, tiny_bert, tmp_path, monkeypatch):
+    monkeypatch.chdir(tiny_bert.parent)
+    newsprism.train("sbert", [data.pairs, data.articles], tmp_path, settings={"backbone": tiny_bert.name})
+    monkeypatch.chdir(tmp_path)
+    assert newsprism.score([("ferry-en", "ferry-en")], data.articles, system=".")[0].overall == 1

@@ -19,6 +19,8 @@ from newsprism.weights import FORMAT
 Settings = dict[str, Any]
 
 _WEIGHTS_FILE = "system.safetensors"
+# Settings that may name a file or folder, which a saved system must find from anywhere.
+_PLACES = ("backbone", "image_backbone", "translator", "translations", "graph", "spaces", "text", "edges")
 _ARRAY = "arrays:"
 
 
@@ -58,7 +60,8 @@ class System(nn.Module):
 
     @classmethod
     def configure(cls, overrides: Mapping[str, Any]) -> Settings:
-        return with_overrides(cls.all_defaults(), overrides)
+        settings = with_overrides(cls.all_defaults(), overrides)
+        return settings | {key: _located(settings[key]) for key in _PLACES if key in settings}
 
     @classmethod
     def survey(cls, examples: Sequence[Any], settings: Settings) -> dict[str, Any]:
@@ -147,6 +150,13 @@ def with_overrides(defaults: Mapping[str, Any], overrides: Mapping[str, Any]) ->
     if settings["batch_size"] < 1:
         raise InputError("batch_size must be at least 1")
     return settings
+
+
+def _located(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_located(item) if "/" in item or "\\" in item else item for item in value]
+    is_path = isinstance(value, str) and value not in ("", "default", "cosine") and Path(value).exists()
+    return str(Path(value).resolve()) if is_path else value
 
 
 def _like(default: Any, value: Any, key: str) -> Any:

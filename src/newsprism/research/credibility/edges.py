@@ -18,14 +18,12 @@ from newsprism.workers import map_chunks
 COSINE = "cosine"
 
 
-def edge_source(given: str) -> str:
-    """The setting `edges` in the form to save: "cosine", or an absolute path."""
+def check_edge_source(given: str) -> None:
     if given != COSINE and not (given and Path(given).is_dir()):
         raise InputError(
             "This system weighs edges with a trained sentence-similarity system: add --set edges=ITS_FOLDER. "
             f"That reads every pair of sentences; --set edges={COSINE} is far cheaper."
         )
-    return given if given == COSINE else str(Path(given).resolve())
 
 
 def edge_weights(documents: Sequence[list[str]], source: str, device: torch.device) -> list[Tensor]:

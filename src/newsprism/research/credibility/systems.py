@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from newsprism.research.credibility.base import Classifier, Document, Example
-from newsprism.research.credibility.edges import edge_source, edge_weights
+from newsprism.research.credibility.edges import check_edge_source, edge_weights
 from newsprism.research.credibility.layers import GraphAttention, GraphConvolution, SelfAttention, max_pool
 from newsprism.research.system import Settings, padded
 from newsprism.text.words import tokens
@@ -176,7 +176,8 @@ class GcnSs(Gcn):
     @classmethod
     def configure(cls, overrides: Any) -> Settings:
         settings = super().configure(overrides)
-        return settings | {"edges": edge_source(settings["edges"])}
+        check_edge_source(settings["edges"])
+        return settings
 
     def prepare(self, inputs: Sequence[list[str]]) -> list[Document]:
         weights = edge_weights(inputs, self.settings["edges"], self.device)

@@ -56,9 +56,9 @@ class SpaceSystem(PairSystem):
         settings = super().configure(overrides)
         if not 0 < len(settings["spaces"]) <= _MOST_SPACES:
             raise InputError(f"spaces must list from 1 to {_MOST_SPACES} spaces")
-        if set(settings["spaces"]) & set(EMBEDDINGS) and not Path(settings["graph"] or "\0").is_dir():
+        if set(settings["spaces"]) & set(EMBEDDINGS) and not Path(settings["graph"]).is_absolute():
             raise InputError("This system needs a folder made by `newsprism graph`: add --set graph=FOLDER.")
-        return settings | {"graph": str(Path(settings["graph"]).resolve()) if settings["graph"] else ""}
+        return settings
 
     def concepts(self, articles: Sequence[Article]) -> list[list[str]] | None:
         return (

@@ -1,9 +1,8 @@
 """What makes a system read its articles in English."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from newsprism.article import Article
 from newsprism.files.articles import ReadOptions, read_articles
@@ -18,13 +17,6 @@ class Translating(PairSystem):
     """Takes English from `translations`, a file of articles with the same ids, or else from a model."""
 
     defaults: ClassVar[Settings] = {"translations": "", "translator": DEFAULT_MODEL, "prompt": ""}
-
-    @classmethod
-    def configure(cls, overrides: Mapping[str, Any]) -> Settings:
-        settings = super().configure(overrides)
-        return settings | {
-            "translations": settings["translations"] and str(Path(settings["translations"]).resolve())
-        }
 
     def readable(self, articles: Sequence[Article]) -> Sequence[Article]:
         if not self.settings["translations"]:
