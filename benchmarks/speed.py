@@ -85,7 +85,7 @@ def time_matching(data: Path, peer_python: str, folder: Path) -> None:
 
 def time_checking(data: Path, peer_python: str, folder: Path) -> None:
     path, sentences = data / "credibility/test/sln.jsonl.gz", folder / "sentences.jsonl"
-    articles = newsprism.read(path)
+    articles = newsprism.read(path, date_order="mdy")
     save(sentences, (read(article).words for article in articles))
     ours = throughput("check", len(articles), NEWSPRISM, "check", path, "-o", folder / "out.jsonl")
     theirs = throughput(
