@@ -77,7 +77,7 @@ def test_a_table_of_results_holds_no_formula(cli, write, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "table", ["A;B\nferry-en;ferry-de\nferry-en;x\n", "pair_id\nferry-en_ferry-de\nferry-en_x\n"]
+    "table", ["A;B\n ferry-en ;ferry-de\nferry-en;x\n", "pair_id\nferry-en_ferry-de\nferry-en_x\n"]
 )
 def test_score_gives_a_row_for_every_pair(cli, write, table):
     result = cli("score", write("pairs.csv", table), EXAMPLES)

@@ -12,7 +12,7 @@ from newsprism.credibility.verdict import UNTESTED_LANGUAGE, Verdict
 from newsprism.dates import DateOrder
 from newsprism.errors import InputError
 from newsprism.files.articles import ArticleInput, OnSkip, ReadOptions, read_articles, warn_of_skip
-from newsprism.files.pairs import Pair, pair_from_row, read_pairs
+from newsprism.files.pairs import Pair, articles_of, pair_from_row, read_pairs
 from newsprism.profile import profiles_with_notice
 from newsprism.progress import log
 from newsprism.research.catalogue import SystemInfo, Task, all_systems, import_research
@@ -76,16 +76,12 @@ def score(
     """
     rater = rater_for(system, Running(device, settings or {}))
     listed = _pairs(pairs, ReadOptions(on_skip=on_skip))
-    by_id = {article.id: article for article in read(articles, on_skip=on_skip)}
-    known: dict[tuple[str, str], None] = {}
-    for pair in listed:
-        if missing := [id_ for id_ in (pair.a, pair.b) if id_ not in by_id]:
-            on_skip(f"{pair.where}: there is no article with the id {missing[0]!r}")
-        else:
-            known[pair.a, pair.b] = None
-    scores = rater.rate([(by_id[a], by_id[b]) for a, b in known])
-    scored = dict(zip(known, scores, strict=True))
-    return [scored.get((pair.a, pair.b)) or Scores(pair.a, pair.b) for pair in listed]
+    found = articles_of(listed, read(articles, on_skip=on_skip), on_skip)
+    distinct = list(dict.fromkeys(filter(None, found)))
+    scored = dict(zip(distinct, rater.rate(distinct), strict=True))
+    return [
+        scored[both] if both else Scores(pair.a, pair.b) for pair, both in zip(listed, found, strict=True)
+    ]
 
 
 def compare(a: ArticleInput, b: ArticleInput, *, system: Location | None = None) -> Comparison:

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from newsprism.article import Article
 from newsprism.errors import InputError
-from newsprism.files.articles import ReadOptions
+from newsprism.files.articles import OnSkip, ReadOptions
 from newsprism.files.columns import cell_text, normal_name
 from newsprism.files.records import Record, detect_format, read_records
 from newsprism.files.sources import Source, load
@@ -75,3 +76,19 @@ def pair_from_row(fields: dict[str, Any], where: str) -> Pair:
     if len(ids) != 2 or not all(ids):
         raise InputError("it has neither ids in columns a and b, nor a pair_id of the form ID1_ID2")
     return Pair(ids[0], ids[1], where, columns)
+
+
+def articles_of(
+    pairs: Sequence[Pair], articles: Sequence[Article], on_skip: OnSkip
+) -> list[tuple[Article, Article] | None]:
+    """Each pair's two articles, or None where one is missing. Stray spaces around an id are forgiven."""
+    by_id = {article.id.strip(): article for article in articles} | {
+        article.id: article for article in articles
+    }
+    found: list[tuple[Article, Article] | None] = []
+    for pair in pairs:
+        a, b = (by_id.get(id_) or by_id.get(id_.strip()) for id_ in (pair.a, pair.b))
+        if not (a and b):
+            on_skip(f"{pair.where}: there is no article with the id {pair.b if a else pair.a!r}")
+        found.append((a, b) if a and b else None)
+    return found

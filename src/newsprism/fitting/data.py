@@ -11,7 +11,7 @@ from newsprism.article import Article
 from newsprism.errors import InputError
 from newsprism.files.articles import ReadOptions, read_articles
 from newsprism.files.columns import cell_text
-from newsprism.files.pairs import Pair, is_pair_table, read_pairs
+from newsprism.files.pairs import Pair, articles_of, is_pair_table, read_pairs
 from newsprism.files.records import read_records
 from newsprism.files.sources import format_of, load
 from newsprism.similarity.scorer import DIMENSIONS, LEAST_ALIKE, MOST_ALIKE
@@ -59,14 +59,8 @@ def content_only(article: Article) -> Article:
 
 
 def rate_pairs(pairs: list[Pair], articles: list[Article], options: ReadOptions) -> list[RatedPair]:
-    by_id = {article.id: article for article in articles}
-    rated = []
-    for pair in pairs:
-        if missing := [id_ for id_ in (pair.a, pair.b) if id_ not in by_id]:
-            options.on_skip(f"{pair.where}: there is no article with the id {missing[0]!r}")
-        else:
-            rated.append(RatedPair(by_id[pair.a], by_id[pair.b], ratings_of(pair)))
-    return rated
+    found = zip(pairs, articles_of(pairs, articles, options.on_skip), strict=True)
+    return [RatedPair(*both, ratings_of(pair)) for pair, both in found if both]
 
 
 def rated_pairs(folder: Path, options: ReadOptions) -> list[RatedPair]:

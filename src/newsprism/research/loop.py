@@ -89,7 +89,8 @@ def fit(
                 if epoch_done and validation:
                     merit = system.merit(system.outputs(validation_items), validation)
                     log.info("Epoch %d: validation %.3f", epoch + 1, merit)
-                    if merit > max(progress.merits, default=-math.inf):
+                    # On few examples an early epoch can be perfect by luck, so ties go to the later.
+                    if merit >= max(progress.merits, default=-math.inf):
                         best = system.own_tensors()
                     progress.merits.append(merit)
                 if (
