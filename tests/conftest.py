@@ -141,8 +141,9 @@ def tiny_graph(tmp_path_factory):
     """A graph folder with names for some of the examples' places and subjects, and random vectors."""
     import numpy as np
 
+    from newsprism.research.knowledge import EMBEDDINGS
     from newsprism.research.knowledge.concepts import import_aliases
-    from newsprism.research.knowledge.store import EMBEDDINGS, save_embedding
+    from newsprism.research.knowledge.store import save_embedding
 
     english = [
         "Naxos",

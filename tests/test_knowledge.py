@@ -11,12 +11,13 @@ from pykeen.nn import modules
 from safetensors.numpy import load_file
 
 from newsprism import Article, NewsprismError
+from newsprism.research.knowledge import EMBEDDINGS
 from newsprism.research.knowledge.concepts import ConceptMatcher, import_aliases
 from newsprism.research.knowledge.embedding import train_embedding
 from newsprism.research.knowledge.graphvite import import_graphvite
 from newsprism.research.knowledge.interactions import QueryInteraction
 from newsprism.research.knowledge.spaces import Spaces, text_statistics
-from newsprism.research.knowledge.store import EMBEDDINGS, Embedding, id_keys
+from newsprism.research.knowledge.store import Embedding, id_keys
 
 
 def as_complex(x):

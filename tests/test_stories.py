@@ -154,12 +154,12 @@ def test_a_large_story_links_up_from_few_scores():
     "texts",
     [
         (
-            "At least one person has been confirmed dead, following Saturday's fire that gutted the "
-            "Ogbete Timber Market in Udenu Local Government Area of Enugu. Mr Chidi Nwakobi, the Public "
-            "Relations Officer of the State Emergency and Rescue Corps (SERC), Enugu command, said so.",
-            "At least one person has been confirmed dead in a road mishap that involved a commercial bus "
-            "at Obollo junction, Nsukka Local Government Area of Enugu on Tuesday. Spokesperson of the "
-            "State Emergency and Rescue Corps, SERC in Enugu State, Chidi Nwakobi said so.",
+            "One man has died after Saturday's fire at the Ogbete Timber Market in Udenu District of "
+            "Enugu. Mr Chidi Nwakobi, who speaks for the State Emergency and Rescue Corps (SERC) in "
+            "Enugu, confirmed the death to reporters.",
+            "One man has died after Tuesday's road crash of a bus at Obollo junction in Nsukka District of "
+            "Enugu. Mr Chidi Nwakobi, who speaks for the State Emergency and Rescue Corps (SERC) in "
+            "Enugu, confirmed the death to reporters.",
         ),
         (
             "A fire destroyed a furniture warehouse on Canal Road in Leeds on Monday night. Sixty "

@@ -7,9 +7,9 @@ import click
 
 from newsprism.cli.run import Run, device_option, settings_option, with_run
 from newsprism.progress import log
+from newsprism.research.knowledge import EMBEDDINGS
 
 _FILE = click.Path(path_type=Path, exists=True, dir_okay=False)
-_NAMES = ("transe", "rotate", "complex", "distmult", "simple", "quate")
 _folder_option = click.option(
     "-o",
     "--output",
@@ -28,7 +28,11 @@ def graph() -> None:
 @click.argument("triples", type=_FILE)
 @_folder_option
 @click.option(
-    "--embedding", "names", multiple=True, type=click.Choice(_NAMES), help="Train only these, not all six."
+    "--embedding",
+    "names",
+    multiple=True,
+    type=click.Choice(EMBEDDINGS),
+    help="Train only these, not all six.",
 )
 @click.option("--test", "held_out", multiple=True, type=_FILE, help="Report filtered MRR on these triples.")
 @settings_option
@@ -47,7 +51,7 @@ def _train(
     from newsprism.research.catalogue import import_research
 
     train_embedding = import_research("newsprism.research.knowledge.embedding").train_embedding
-    for name in names or _NAMES:
+    for name in names or EMBEDDINGS:
         log.info("Training %s", name)
         click.echo(
             json.dumps(
@@ -63,14 +67,14 @@ def _train(
 @click.argument("pickle", type=_FILE)
 @_folder_option
 @click.option(
-    "--embedding", "name", type=click.Choice(_NAMES), help="Which it is, if the file's name does not say."
+    "--embedding", "name", type=click.Choice(EMBEDDINGS), help="Which it is, if the file's name does not say."
 )
 @with_run
 def _import(run: Run, pickle: Path, output: Path, name: str | None) -> None:
     """Import one of GraphVite's Wikidata5m files."""
     from newsprism.research.knowledge.graphvite import import_graphvite
 
-    if (name := name or pickle.name.partition("_")[0]) not in _NAMES:
+    if (name := name or pickle.name.partition("_")[0]) not in EMBEDDINGS:
         raise click.UsageError("Say which embedding this is with --embedding.")
     log.info("Imported %s for %d entities", name, import_graphvite(pickle, name, output))
 

@@ -140,7 +140,7 @@ def with_run(command: Callable[..., None]) -> Callable[..., None]:
             command(run, **given)
             sys.stdout.flush()
         except BrokenPipeError:
-            raise
+            raise  # click ends quietly on a closed pipe.
         except (NewsprismError, OSError) as error:
             raise click.ClickException(_printable(str(error))) from error
         if run.skipped:

@@ -6,7 +6,7 @@ from itertools import chain
 import numpy as np
 
 from newsprism.credibility.checker import Judgement
-from newsprism.text.bags import term_key
+from newsprism.text.bags import look_up, term_key
 
 PHRASE_LANGUAGE = "en"
 _SENTENCE_START = 1
@@ -35,8 +35,7 @@ class PhraseModel:
     def judge(self, sentences: Sequence[str]) -> Judgement:
         """The logits, and exactly what they would be without each sentence, in time linear in the text."""
         keys, owners = phrase_keys(sentences)
-        slots = np.minimum(self.keys.searchsorted(keys), len(self.keys) - 1)
-        known = self.keys[slots] == keys
+        slots, known = look_up(self.keys, keys)
         terms, term_of, totals = np.unique(slots[known], return_inverse=True, return_counts=True)
         values = damped(totals) * self.rarity[terms]
         product, squares = values @ self.weights[terms], (values**2).sum()

@@ -47,7 +47,7 @@ class ReadOptions:
         if unknown := set(self.columns) - {*ARTICLE_COLUMNS, "label"}:
             raise InputError(f"{min(unknown)!r} is not a field of an article: {', '.join(ARTICLE_COLUMNS)}")
         try:
-            b"".decode(self.encoding or "utf-8") or "a".encode(self.encoding or "utf-8")
+            "a".encode(self.encoding or "utf-8")
         except LookupError as error:
             raise InputError(f"{self.encoding!r} is not a known encoding") from error
 

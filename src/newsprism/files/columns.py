@@ -84,11 +84,10 @@ def split_fields(
     fields, used = {}, set()
     for field, columns in matches.items():
         for column in columns:
+            used.add(column)
             if _has_value(record[column], field):
                 fields[field] = record[column]
-                used.add(column)
                 break
-            used.add(column)
     return fields, {column: value for column, value in record.items() if column not in used}
 
 

@@ -32,7 +32,7 @@ def check_destination(path: Path, inputs: Iterable[Path], suffixes: Sequence[str
 
 
 @contextmanager
-def whole_file(path: Path, encoding: str = "utf-8") -> Iterator[IO[str]]:
+def whole_file(path: Path) -> Iterator[IO[str]]:
     from xopen import xopen
 
     target = path.resolve()
@@ -41,7 +41,7 @@ def whole_file(path: Path, encoding: str = "utf-8") -> Iterator[IO[str]]:
         target.with_name(f".{os.getpid()}.{target.name}") if target.is_file() or not target.exists() else path
     )
     try:
-        with xopen(draft, "wt", threads=0, encoding=encoding, newline="") as stream:
+        with xopen(draft, "wt", threads=0, encoding="utf-8", newline="") as stream:
             yield stream
         if draft != path:
             draft.replace(target)

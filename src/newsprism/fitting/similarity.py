@@ -12,6 +12,7 @@ from newsprism.article import Article
 from newsprism.errors import InputError
 from newsprism.fitting.boosting import export_trees
 from newsprism.fitting.data import RatedPair
+from newsprism.fitting.metrics import pearson
 from newsprism.profile import Profile, profile_articles
 from newsprism.similarity.features import pair_features
 from newsprism.similarity.heads import Head, radial_basis
@@ -76,8 +77,8 @@ def fit_similarity(
         predicted[~train] = fitted.predict(tables["full"][~train]).clip(MOST_ALIKE, LEAST_ALIKE)
     whole = np.array([pair.weight == 1 and bool(pair.a.text and pair.b.text) for pair in pairs])
     whole = whole if whole.sum() >= MIN_PAIRS else importance == 1
-    pearson = {
-        name: round(float(np.corrcoef(predicted[whole, i], targets[whole, i])[0, 1]), 3)
+    correlations = {
+        name: round(pearson(predicted[whole, i], targets[whole, i]), 3)
         for i, name in enumerate(dimensions)
         if targets[whole, i].std() > 0
     }
@@ -85,7 +86,7 @@ def fit_similarity(
         "dimensions": dimensions,
         "floors": floors,
         "pairs": len(pairs),
-        "cross-validated r": pearson,
+        "cross-validated r": correlations,
         "features": names,
     }
     out.save("similarity", tensors, settings)

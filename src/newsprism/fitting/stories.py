@@ -20,7 +20,7 @@ THRESHOLD = -1.0
 # How much more a pair in two languages must score. Chosen on the training pairs.
 LANGUAGE_MARGIN = 0.5
 
-# Known stories give some forty times as many pairs as the ratings do, all on one subject.
+# Known stories give many times more pairs than the ratings do, all on one subject.
 _STORY_PAIR_WEIGHT = 0.05
 _STRANGER_WEIGHT = 0.3
 _RIDGE = 0.1

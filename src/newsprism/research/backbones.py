@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from newsprism.errors import ModelError
 from newsprism.progress import progress_bar
-from newsprism.research.system import padded
+from newsprism.research.system import masked_mean, padded
 
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
@@ -71,8 +71,7 @@ class TextBackbone(nn.Module):
         return self.model(input_ids=ids, attention_mask=mask.long(), **segments).last_hidden_state, mask
 
     def mean_vectors(self, inputs: Sequence[Tensor]) -> Tensor:
-        states, mask = self(inputs)
-        return (states * mask[..., None]).sum(dim=1) / mask.sum(dim=1, keepdim=True)
+        return masked_mean(*self(inputs))
 
     @torch.no_grad()
     def encode(self, texts: Sequence[str], bfloat16: bool = False) -> Tensor:

@@ -188,3 +188,7 @@ def padded(rows: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
     batch = nn.utils.rnn.pad_sequence(list(rows), batch_first=True)
     lengths = torch.tensor([len(row) for row in rows], device=batch.device)
     return batch, torch.arange(batch.shape[1], device=batch.device) < lengths[:, None]
+
+
+def masked_mean(states: Tensor, mask: Tensor) -> Tensor:
+    return (states * mask[..., None]).sum(dim=1) / mask.sum(dim=1, keepdim=True)

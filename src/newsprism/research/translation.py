@@ -33,7 +33,7 @@ def is_degenerate(translation: str, source: str) -> bool:
 
 class Translator:
     def __init__(self, model: str, prompt: str, device: torch.device) -> None:
-        self.name, self.device = str(Path(model).resolve()) if Path(model).is_dir() else model, device
+        self.name, self.device = model, device
         known = (known for family, known in _PROMPTS.items() if family in Path(model).name.lower())
         self.prompt = prompt or next(known, "{text}")
 

@@ -40,12 +40,17 @@ def _unit(keys: np.ndarray, weights: np.ndarray) -> Bag:
     return Bag(keys.astype(np.uint32), (weights / length).astype(np.float32))
 
 
+def look_up(sorted_keys: np.ndarray, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Where each wanted key is, and whether it is there at all."""
+    if not len(sorted_keys):
+        return np.zeros(len(wanted), int), np.zeros(len(wanted), bool)
+    slots = np.minimum(sorted_keys.searchsorted(wanted), len(sorted_keys) - 1)
+    return slots, sorted_keys[slots] == wanted
+
+
 def shared_weights(a: Bag, b: Bag) -> tuple[np.ndarray, np.ndarray]:
     """Each bag's weights for the keys that both have."""
-    if not (len(a.keys) and len(b.keys)):
-        return a.weights[:0], b.weights[:0]
-    slots = np.minimum(b.keys.searchsorted(a.keys), len(b.keys) - 1)
-    shared = b.keys[slots] == a.keys
+    slots, shared = look_up(b.keys, a.keys)
     return a.weights[shared], b.weights[slots[shared]]
 
 

@@ -1,9 +1,9 @@
 """The names, places and numbers of a text, spelled for people to read."""
 
-from collections import defaultdict
+from collections import Counter
 from typing import NamedTuple
 
-from newsprism.text.names import name_key, name_phrases, name_positions
+from newsprism.text.names import name_key, name_positions, name_spans
 from newsprism.text.numbers import find_numbers
 from newsprism.text.places import find_places, place_name
 from newsprism.text.terms import prominence
@@ -28,12 +28,10 @@ def find_mentions(text: Words, lang: str) -> Mentions:
     weight = prominence(len(text.words)).tolist()
     places = find_places(text, lang)
     in_a_place = {i for _, start, end in places for i in range(start, end)}
-    spans = [(start, end) for _, start, end in name_phrases(text, lang)]
+    spans = name_spans(text, lang)
     # Scripts without capitals do not mark their names, so a rare word must recur to be shown as one.
     rare = [i for i in name_positions(text) if not text.words[i].cased and len(text.words[i].text) > 1]
-    occurrences: dict[int, int] = defaultdict(int)
-    for i in rare:
-        occurrences[text.words[i].key] += 1
+    occurrences = Counter(text.words[i].key for i in rare)
     spans += [(i, i + 1) for i in rare if occurrences[text.words[i].key] > 1]
     names = [
         Term(

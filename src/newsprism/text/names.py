@@ -3,7 +3,6 @@
 import re
 from functools import lru_cache
 from itertools import groupby
-from typing import NamedTuple
 
 import numpy as np
 
@@ -15,12 +14,6 @@ from newsprism.text.words import MAX_RARITY, Words
 _OPENS_SENTENCE = re.compile(r"[.!?:;\n\"“„«(|–—]")
 _SOUNDS = [("ph", "f"), ("x", "ks"), ("dzh", "j"), ("tch", "ch"), ("sch", "sh"), ("ce", "se"), ("ci", "si")]
 _CONSONANTS = str.maketrans("cqgpzvw", "kkjbsff", "aeiouyh")
-
-
-class Name(NamedTuple):
-    text: str
-    start: int
-    end: int
 
 
 def name_positions(text: Words) -> list[int]:
@@ -59,8 +52,8 @@ def name_bag(text: Words, positions: list[int]) -> Bag:
     return count_bag(keys, prominence(len(text.words))[positions], np.array([word.rarity for word in names]))
 
 
-def name_phrases(text: Words, lang: str) -> list[Name]:
-    """Each mention of a name as people would write it. Stricter than `name_positions`, being for display."""
+def name_spans(text: Words, lang: str) -> list[tuple[int, int]]:
+    """The first and end word of each name. Stricter than `name_positions`, being for display."""
     words, gaps = text
     runs: list[list[int]] = []
     for i in name_positions(text):
@@ -79,7 +72,7 @@ def name_phrases(text: Words, lang: str) -> list[Name]:
         or (lang != "de" and i and not _OPENS_SENTENCE.search(gaps[i]))
     }
     return [
-        Name(text.phrase(run[0], run[-1] + 1), run[0], run[-1] + 1)
+        (run[0], run[-1] + 1)
         for run in runs
         if words[run[0]].text in vouched and (len(run) > 1 or len(words[run[0]].text) > 2)
     ]

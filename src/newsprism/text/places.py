@@ -9,7 +9,7 @@ import numpy as np
 from ahocorasick_rs import AhoCorasick, MatchKind
 
 from newsprism.cache import once
-from newsprism.text.bags import Bag, term_key, weighted_bag
+from newsprism.text.bags import Bag, look_up, term_key, weighted_bag
 from newsprism.text.gazetteer import (
     COUNTRY,
     MAX_WORDS,
@@ -68,9 +68,9 @@ def find_places(text: Words, lang: str) -> list[Mention]:
     keys, owners, places = gazetteer()
     candidates = _candidates(text, lang)
     wanted = np.array([alias_key(spelling) for spelling, _, _ in candidates], np.uint64)
-    slots = np.minimum(keys.searchsorted(wanted), len(keys) - 1)
+    slots, known = look_up(keys, wanted)
     mentions: list[Mention] = []
-    for hit in np.flatnonzero(keys[slots] == wanted):
+    for hit in np.flatnonzero(known):
         _, start, end = candidates[hit]
         place = int(owners[slots[hit]])
         taken = bool(mentions) and start < mentions[-1].end

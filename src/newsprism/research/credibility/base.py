@@ -32,7 +32,6 @@ class Example(NamedTuple):
     input: list[str]
     """Its plain sentences."""
     label: str
-    weight: float = 1.0
 
 
 class Document(NamedTuple):
@@ -84,10 +83,7 @@ class Classifier(System):
         return torch.tensor([self.labels.index(example.label) for example in examples])
 
     def loss(self, outputs: Tensor, examples: Sequence[Example]) -> Tensor:
-        losses = torch.nn.functional.cross_entropy(
-            outputs, self._targets(examples).to(self.device), reduction="none"
-        )
-        return (losses * torch.tensor([example.weight for example in examples], device=self.device)).mean()
+        return torch.nn.functional.cross_entropy(outputs, self._targets(examples).to(self.device))
 
     def merit(self, outputs: Tensor, examples: Sequence[Example]) -> float:
         return macro_f1(

@@ -13,7 +13,7 @@ from newsprism.encoder.prepare import DIMENSIONS
 from newsprism.fitting.credibility import GraphExample
 from newsprism.research.credibility.layers import GraphAttention, max_pool
 from newsprism.research.loop import fit
-from newsprism.research.system import Settings, System, padded
+from newsprism.research.system import Settings, System, masked_mean, padded
 
 _WIDTH, _HEAD_WIDTH, _HEADS = 96, 24, 2
 _NOISE = 0.6
@@ -52,7 +52,7 @@ class DefaultGraph(System):
             vectors = vectors + _NOISE * shift
         nodes = self.node(torch.cat([vectors, context], dim=2)).relu()
         states = torch.cat([nodes, self.graph(nodes, mask)[0]], dim=2)
-        mean = (states * mask[..., None]).sum(dim=1) / mask.sum(dim=1, keepdim=True)
+        mean = masked_mean(states, mask)
         return self.output(
             self.dropout(torch.cat([MEAN_SCALE * mean, MAX_SCALE * max_pool(states, mask)], dim=1))
         )

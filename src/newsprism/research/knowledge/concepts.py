@@ -20,7 +20,8 @@ from xxhash import xxh3_64_intdigest
 
 from newsprism.errors import InputError
 from newsprism.files.sources import format_of
-from newsprism.research.knowledge.store import ALIASES, look_up, map_arrays, write_arrays
+from newsprism.research.knowledge.store import ALIASES, map_arrays, write_arrays
+from newsprism.text.bags import look_up
 from newsprism.text.words import fold, tokens
 
 ENGLISH = "en"
@@ -72,9 +73,10 @@ def _keyed_words(text: str, lang: str) -> tuple[list[str], list[int]]:
 
 def _aliases(path: Path) -> Iterator[tuple[str, str, str]]:
     """Entity, language and name, from Wikidata5m's table or from JSON Lines with names by language."""
+    by_language = format_of(path) == "jsonl"
     with xopen(path, "rt", encoding="utf-8-sig", threads=0) as lines:
         for line in filter(str.strip, lines):
-            if format_of(path) == "jsonl":
+            if by_language:
                 row = json.loads(line)
                 names = [*(row.get("labels") or {}).items()]
                 names += [

@@ -1,7 +1,7 @@
 """The six embeddings' scores, each as a query made of head and relation, then matched with the tail.
 
-In this form, scoring all tails is one matrix product. PyKEEN's own modules broadcast instead, which takes
-hours on a CPU. Components are interleaved, as in GraphVite's files.
+In this form, scoring all tails is one matrix product. PyKEEN's own modules mostly broadcast
+instead. Components are interleaved, as in GraphVite's files.
 """
 
 from collections.abc import Callable

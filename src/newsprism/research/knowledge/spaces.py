@@ -14,8 +14,9 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
 from newsprism.article import Article
+from newsprism.research.knowledge import EMBEDDINGS
 from newsprism.research.knowledge.concepts import ENGLISH, ConceptMatcher, Concepts
-from newsprism.research.knowledge.store import EMBEDDINGS, Embedding
+from newsprism.research.knowledge.store import Embedding
 from newsprism.research.system import Settings
 from newsprism.text.language import language_of
 

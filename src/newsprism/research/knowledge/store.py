@@ -9,8 +9,8 @@ import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from newsprism.errors import ModelError
+from newsprism.text.bags import look_up
 
-EMBEDDINGS = ("transe", "rotate", "complex", "distmult", "simple", "quate")
 ALIASES = "aliases"
 
 _TYPES: dict[str, np.dtype] = {"F32": np.dtype("<f4"), "U64": np.dtype("<u8"), "I64": np.dtype("<i8")}
@@ -19,14 +19,6 @@ _CHUNK_BYTES = 2**24
 
 def id_keys(ids: Iterable[str]) -> np.ndarray:
     return np.fromiter((xxh3_64_intdigest(id_.encode()) for id_ in ids), np.uint64)
-
-
-def look_up(sorted_keys: np.ndarray, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Where each wanted key is, and whether it is there at all."""
-    if not len(sorted_keys):
-        return np.zeros(len(wanted), int), np.zeros(len(wanted), bool)
-    slots = np.minimum(sorted_keys.searchsorted(wanted), len(sorted_keys) - 1)
-    return slots, sorted_keys[slots] == wanted
 
 
 def write_arrays(path: Path, arrays: Mapping[str, np.ndarray]) -> None:

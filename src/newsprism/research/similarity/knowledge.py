@@ -13,8 +13,8 @@ from newsprism.article import Article
 from newsprism.errors import InputError
 from newsprism.fitting.data import RatedPair
 from newsprism.progress import log
+from newsprism.research.knowledge import EMBEDDINGS
 from newsprism.research.knowledge.spaces import Spaces, leading_directions
-from newsprism.research.knowledge.store import EMBEDDINGS
 from newsprism.research.similarity.base import ArticlePair, PairSystem, distinct_articles, similarities
 from newsprism.research.similarity.translated import Translating
 from newsprism.research.system import Settings

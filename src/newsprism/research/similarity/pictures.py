@@ -64,7 +64,7 @@ class VitRegression(Regression):
 
 
 class AdaptiveImages(ImageCosine):
-    """Mixes a text system's score with the images' cosine, by a learned gate. No image shuts it."""
+    """Mixes a text system's score with the images' cosine, by a gate that a missing image shuts."""
 
     defaults: ClassVar[Settings] = {
         "text": "default",
