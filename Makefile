@@ -3,7 +3,7 @@ DATA ?= ../shared/data
 CODEX = $(DATA)/kg/codex-s
 BIN = .venv/bin
 
-.PHONY: demo test lint weights benchmark benchmark-papers
+.PHONY: demo test lint weights encoder benchmark benchmark-large benchmark-papers
 
 demo: .venv/installed
 	$(BIN)/newsprism demo --html demo.html
@@ -15,14 +15,22 @@ lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+encoder: .venv/installed-dev
+	$(BIN)/newsprism refit $(DATA) -o src/newsprism/weights --only encoder
 
 weights: .venv/installed-dev
 	$(BIN)/newsprism refit $(DATA) -o src/newsprism/weights
 
 benchmark: .venv/installed-dev .venv-peer/installed
 	$(BIN)/python benchmarks/accuracy.py $(DATA)
+	$(BIN)/python benchmarks/encoder.py $(DATA)
 	$(BIN)/python benchmarks/credibility.py $(DATA)
 	$(BIN)/python benchmarks/speed.py $(DATA) .venv-peer/bin/python
+
+benchmark-large: .venv/installed-dev
+	for name in collection scale readers interfaces; do $(BIN)/python benchmarks/$$name.py $(DATA) || exit; done
 
 benchmark-papers: .venv/installed-dev
 	$(BIN)/python benchmarks/graph_systems.py $(DATA) build/papers
@@ -45,5 +53,5 @@ $(BIN)/pip:
 
 .venv-peer/installed:
 	$(PYTHON) -m venv .venv-peer
-	.venv-peer/bin/pip install --quiet torch==2.13.0 sentence-transformers==5.2.0
+	.venv-peer/bin/pip install --quiet torch==2.13.0 'sentence-transformers[onnx]==5.2.0'
 	touch $@

@@ -1,15 +1,15 @@
 """Measure the default's accuracy on the sets kept for reporting, from title, text and date alone."""
 
 import argparse
-from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
+from common import STORY_SETS, bcubed, f1, read, story_set
 
 import newsprism
 from newsprism.evaluation.ratings import RatingEvaluation
-from newsprism.files.articles import ReadOptions
+from newsprism.files.options import ReadOptions
 from newsprism.files.pairs import read_pairs
 from newsprism.fitting.data import content_only, rate_pairs, ratings_of
 from newsprism.grouping.story import find_stories
@@ -17,18 +17,21 @@ from newsprism.profile import profile_articles
 from newsprism.report.evaluation import show_evaluation
 from newsprism.weights import Weights
 
-STORY_SETS = ("ecbplus", "gvc", "ecob-zh", "cstnews")
+DRAWS = 1000
 
 
-def bcubed_f1(gold: Sequence[Hashable], found: Sequence[Hashable]) -> float:
-    cells, gold_sizes, found_sizes = Counter(zip(gold, found, strict=True)), Counter(gold), Counter(found)
-    precision = sum(count**2 / found_sizes[group] for (_, group), count in cells.items()) / len(gold)
-    recall = sum(count**2 / gold_sizes[story] for (story, _), count in cells.items()) / len(gold)
-    return 2 * precision * recall / (precision + recall)
+def resampled(units: Sequence[np.ndarray], figure: Callable[[np.ndarray], float]) -> np.ndarray:
+    """The figure of all the units' rows, and then of each bootstrap sample of the units."""
+    samples = [range(len(units)), *np.random.default_rng(0).integers(len(units), size=(DRAWS, len(units)))]
+    return np.array([figure(np.concatenate([units[i] for i in sample])) for sample in samples])
+
+
+def with_interval(figures: np.ndarray) -> str:
+    return "{:.3f} ({:.3f} to {:.3f})".format(figures[0], *np.percentile(figures[1:], (2.5, 97.5)))
 
 
 def similarity(pairs_file: Path, articles_file: Path) -> None:
-    articles = [content_only(article) for article in newsprism.read(articles_file, on_skip=lambda _: None)]
+    articles = list(map(content_only, read(articles_file)))
     rows = read_pairs(pairs_file, ReadOptions())
     languages = ["-".join(sorted({row.columns["url1lang"], row.columns["url2lang"]})) for row in rows]
     pairs = rate_pairs(rows, articles, ReadOptions())
@@ -37,33 +40,36 @@ def similarity(pairs_file: Path, articles_file: Path) -> None:
 
 def grouped(articles: list[newsprism.Article], breadths: Sequence[float]) -> list[dict[str, str]]:
     """For each breadth, the story of each article id."""
-    articles = [content_only(article) for article in articles]
     profiles = profile_articles(articles, Weights())
     runs = (find_stories(articles, profiles, breadth, Weights()) for breadth in breadths)
     return [{article.id: story.id for story in stories for article in story.articles} for stories in runs]
 
 
 def story_sets(data: Path, breadths: Sequence[float]) -> None:
-    print("BCubed F1 at breadth", *breadths)
+    print("BCubed F1, resampling gold stories, at breadth", *breadths)
     table = []
     for name in STORY_SETS:
-        articles = newsprism.read(data / "stories" / f"{name}.jsonl.gz")
-        gold = [article.extra["story"] for article in articles]
-        table.append([bcubed_f1(gold, [run[a.id] for a in articles]) for run in grouped(articles, breadths)])
-        print(f"  {name:10}", *(f"{value:.3f}" for value in table[-1]))
-    print(f"  {'mean':10}", *(f"{value:.3f}" for value in np.mean(table, axis=0)))
+        articles, gold = story_set(data, name)
+        scores = [
+            bcubed(gold, [run[article.id] for article in articles]) for run in grouped(articles, breadths)
+        ]
+        stories = [np.array(gold) == story for story in sorted(set(gold))]
+        table.append([resampled([rows[story] for story in stories], f1) for rows in scores])
+        print(f"  {name:10}", *map(with_interval, table[-1]), sep="  ")
+    print(f"  {'mean':10}", *map(with_interval, np.mean(table, axis=0)), sep="  ")
 
 
-def multilingual_stories(data: Path, pairs_name: str, breadths: Sequence[float]) -> None:
-    articles = newsprism.read(data / "semeval" / "articles.jsonl.gz", on_skip=lambda _: None)
-    pairs = read_pairs(data / "semeval" / pairs_name, ReadOptions())
+def multilingual_stories(data: Path) -> None:
+    articles = [content_only(article) for article in read(data / "semeval/articles.jsonl.gz") if article.text]
+    pairs = read_pairs(data / "semeval/test.csv", ReadOptions())
     clear = [pair for pair in pairs if not 1.5 < ratings_of(pair)["Overall"] < 3]
-    same = np.array([ratings_of(pair)["Overall"] <= 1.5 for pair in clear])
-    figures = []
-    for run in grouped([article for article in articles if article.text], breadths):
-        together = np.array([run[pair.a] == run[pair.b] for pair in clear])
-        figures.append(f"{2 * (same & together).sum() / (same.sum() + together.sum()):.3f}")
-    print(f"Same-story F1 on the {len(clear)} clear pairs of {pairs_name}:", *figures)
+    [run] = grouped(articles, [0])
+    rows = [np.array([[ratings_of(pair)["Overall"] <= 1.5, run[pair.a] == run[pair.b]]]) for pair in clear]
+    figures = resampled(rows, lambda both: 2 * both.all(axis=1).sum() / both.sum())
+    print(f"Same-story F1 on the {len(clear)} clear pairs of test.csv:", with_interval(figures))
+    across = [pair for pair in clear if pair.columns["url1lang"] != pair.columns["url2lang"]]
+    joined = [run[pair.a] == run[pair.b] for pair in across if ratings_of(pair)["Overall"] <= 1.5]
+    print(f"Recall on its {len(joined)} same-story pairs across languages: {np.mean(joined):.3f}")
 
 
 def main() -> None:
@@ -75,14 +81,12 @@ def main() -> None:
     arguments = parser.parse_args()
     data = arguments.data
     if arguments.thresholds:
-        breadths = (-1, -0.75, -0.5, -0.25, 0, 0.25, 0.5)
-        story_sets(data, breadths)
-        multilingual_stories(data, "train.csv", breadths)
+        story_sets(data, (-1, -0.5, 0, 0.5, 1))
         return
     similarity(data / "semeval/test.csv", data / "semeval/articles.jsonl.gz")
     similarity(data / "semeval/eval.csv", data / "semeval/eval_headlines.jsonl.gz")
     story_sets(data, [0])
-    multilingual_stories(data, "test.csv", [0])
+    multilingual_stories(data)
 
 
 if __name__ == "__main__":

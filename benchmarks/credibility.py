@@ -12,8 +12,8 @@ import numpy as np
 import newsprism
 from newsprism import Article, Verdict
 from newsprism.credibility.verdict import LABELS
-from newsprism.files.articles import ReadOptions
 from newsprism.files.labels import read_labelled
+from newsprism.files.options import ReadOptions
 from newsprism.fitting.credibility import fit_credibility
 from newsprism.fitting.credibility_data import training_corpus
 from newsprism.fitting.metrics import confusion_matrix, macro_f1

@@ -8,8 +8,8 @@ import json
 from pathlib import Path
 
 import newsprism
-from newsprism.files.articles import ReadOptions
 from newsprism.files.labels import read_labelled
+from newsprism.files.options import ReadOptions
 from newsprism.files.output import write_rows
 from newsprism.fitting.credibility_data import usable
 

@@ -12,12 +12,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import newsprism
+from newsprism.catalogue import system_info
 from newsprism.encoder.source import REPOSITORY as MINILM
-from newsprism.files.articles import ReadOptions
+from newsprism.files.options import ReadOptions
 from newsprism.files.output import write_rows
 from newsprism.files.pairs import read_pairs
 from newsprism.fitting.data import ratings_of
-from newsprism.research.catalogue import system_info
 
 ENGLISH_MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 DINO = "facebook/dinov2-small"

@@ -1,45 +1,21 @@
 """Time whole processes, beside sentence-transformers. Run it on a quiet Linux machine."""
 
 import argparse
-import json
 import os
 import statistics
-import subprocess
-import sys
 import tempfile
-import time
-from collections.abc import Iterable
 from pathlib import Path
+
+from common import NEWSPRISM, run, save, throughput
 
 import newsprism
 from newsprism.credibility.checker import read
 from newsprism.encoder.source import REPOSITORY
-from newsprism.files.articles import ReadOptions
+from newsprism.files.options import ReadOptions
 from newsprism.files.pairs import read_pairs
 
-NEWSPRISM = Path(sys.executable).with_name("newsprism")
 MPNET = "sentence-transformers/paraphrase-multilingual-mpnet-base-v2"
 HERE = Path(__file__).parent
-
-
-def save(path: Path, rows: Iterable[object]) -> None:
-    path.write_text("".join(json.dumps(row, default=str) + "\n" for row in rows))
-
-
-def run(*command: object) -> tuple[float, float]:
-    """Seconds, and peak memory in GB."""
-    start = time.perf_counter()
-    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"Failed: {' '.join(map(str, command))}")
-    return time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e9
-
-
-def throughput(label: str, articles: int, *command: object) -> float:
-    seconds, memory = run(*command)
-    print(f"{label:30} {articles:6,} articles {seconds:6.1f} s {articles / seconds:6.1f}/s {memory:5.2f} GB")
-    return articles / seconds
 
 
 def latency(label: str, *command: object) -> None:
@@ -64,23 +40,17 @@ def time_matching(data: Path, peer_python: str, folder: Path) -> None:
     latency("--help", NEWSPRISM, "--help")
     latency("compare, JSON files", NEWSPRISM, "compare", *downloaded)
     latency("compare, web pages", NEWSPRISM, "compare", *sorted(data.glob("html/*.html.gz"))[:2])
+    int8 = Path("build/peer-int8")
+    if not int8.exists():
+        run(peer_python, HERE / "peer_export.py", REPOSITORY, int8)
     ours = throughput("score", len(articles), NEWSPRISM, "score", pairs, texts, "-o", output)
     theirs = throughput(
-        "sentence-transformers",
-        len(articles),
-        peer_python,
-        HERE / "peer.py",
-        REPOSITORY,
-        pairs,
-        texts,
-        output,
+        "the peer, int8 ONNX", len(articles), peer_python, HERE / "peer.py", int8, pairs, texts, output
     )
     print(f"score is {ours / theirs:.2f} times as fast")
-    for label, path in (("the same articles", texts), ("srilanka", data / "stories/srilanka.jsonl.gz")):
-        rate = throughput(
-            f"stories, {label}", len(newsprism.read(path)), NEWSPRISM, "stories", path, "-o", output
-        )
-        print(f"which is {rate / ours:.0%} of score's rate")
+    grouping = throughput("stories", len(articles), NEWSPRISM, "stories", texts, "-o", output)
+    adding = throughput("add", len(articles), NEWSPRISM, "add", texts, "--db", folder / "news.db")
+    print(f"add runs at {adding / grouping:.0%} of the rate of stories")
 
 
 def time_checking(data: Path, peer_python: str, folder: Path) -> None:

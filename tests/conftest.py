@@ -7,9 +7,10 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from sites import Site
 
 import newsprism
-from newsprism.cli.matching import EXAMPLES
+from newsprism.examples import EXAMPLES
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -59,6 +60,26 @@ def write(tmp_path):
         return path
 
     return save
+
+
+@pytest.fixture
+def collection(tmp_path):
+    with newsprism.Collection(tmp_path / "news.db") as opened:
+        yield opened
+
+
+@pytest.fixture
+def new_site():
+    """Start a local site. Each has a port of its own, and so counts as another host."""
+    sites = []
+    yield lambda: sites.append(Site()) or sites[-1]
+    for site in sites:
+        site.close()
+
+
+@pytest.fixture
+def site(new_site):
+    return new_site()
 
 
 @pytest.fixture(scope="session")

@@ -2,6 +2,11 @@
 
 import random
 
+from hypothesis import strategies as st
+
+_ODD = ["", "😀👩‍👩‍👧", "没有空格的句子。", "ไม่มีช่องว่าง", "\u202eשלום abc مرحبا 12", "e\u0301ﬁ", "\0", "\n"]
+ANY_TEXT = st.lists(st.text(max_size=30) | st.sampled_from(_ODD), max_size=5).map("".join)
+
 SATIRE = (
     "Insisting that he had “totally got this,” local man Doug Ferrell, 34, reportedly spent all of Tuesday "
     "staring at a dishwasher. “I mean, how hard can it be? You just kind of put the stuff in there,” said "
@@ -39,3 +44,46 @@ def labelled_rows(count=80, seed=0):
 def event_of(id_):
     """The event that one of the shipped examples reports."""
     return "ferry" if id_.startswith("ferry") else id_.rsplit("-", 1)[0]
+
+
+def many_rows(count, seed=0):
+    """Short reports of `count / 3` events, each in a town with a made-up name."""
+    draw, rows = random.Random(seed), []
+
+    def name():
+        return "".join(
+            draw.choices(["ka", "lor", "mi", "dun", "ve", "tos", "ri", "bal", "nu", "zen"], k=4)
+        ).title()
+
+    for number in range(count):
+        if number % 3 == 0:
+            town, mayor, firm, sum_ = name(), name(), name(), draw.randint(100, 9999)
+            thing = draw.choice(["bridge", "school", "harbour", "library", "stadium", "clinic", "market"])
+        text = (
+            f"{town} will have a new {thing}, mayor {mayor} said. {firm} builds it for {sum_} million.",
+            f"{firm} has won the {sum_} million contract for the {thing} in {town}. "
+            f"{mayor} welcomed the deal.",
+            f"At {sum_} million, the {thing} planned by {mayor} is the dearest in {town}, {firm} admits.",
+        )[number % 3]
+        rows.append(
+            {"id": f"{seed}-{number}", "title": f"New {thing} for {town}", "text": text, "lang": "en"}
+        )
+    return rows
+
+
+def followed(changes, stories=None):
+    """The story of each article, as a client that follows the changes has it."""
+    stories = dict(stories or {})
+    for change in changes:
+        if change["kind"] in ("created", "grown"):
+            assert (change["kind"] == "created") <= (change["story"] not in stories.values())
+            stories |= dict.fromkeys(change["articles"], change["story"])
+        elif change["kind"] == "shrunk":
+            assert {stories.pop(id_) for id_ in change["articles"]} == {change["story"]}
+        elif change["kind"] == "merged":
+            stories = {
+                id_: change["into"] if story == change["story"] else story for id_, story in stories.items()
+            }
+        else:
+            assert change["story"] not in stories.values()
+    return stories

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from newsprism.cli.matching import EXAMPLES
+from newsprism.examples import EXAMPLES
 from newsprism.similarity.scorer import DIMENSIONS
 
 
@@ -104,3 +104,18 @@ def test_what_is_not_imported(code, heavy):
     subprocess.run(
         [sys.executable, "-c", f"{code}; import sys; assert {heavy!r} not in sys.modules"], check=True
     )
+
+
+def test_nothing_contacts_the_network(write, tmp_path):
+    script = f"""
+import sys
+from newsprism.cli import main
+contacts = []
+sys.addaudithook(lambda event, _: event in ("socket.connect", "socket.getaddrinfo") and
+contacts.append(event))
+for command in ("stories", "check", "add"):
+    main([command, {str(EXAMPLES)!r}], standalone_mode=False)
+main(["search", "ferry"], standalone_mode=False)
+assert not contacts
+"""
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True, capture_output=True)

@@ -1,12 +1,17 @@
 import socket
+from itertools import product
 
 import numpy as np
 import pytest
+from invented import many_rows
 
-from newsprism.cli.matching import EXAMPLES
-from newsprism.encoder.pieces import split_pieces
+import newsprism
+from newsprism.encoder.pieces import encoder_ids, split_pieces, tokenizer
+from newsprism.encoder.selection import MAX_PIECES, pieces_read
 from newsprism.encoder.source import PIECES_FILE, REPOSITORY, REVISION, WEIGHTS_FILE, model_files
 from newsprism.encoder.vectors import encode
+from newsprism.examples import EXAMPLES
+from newsprism.weights import Weights
 
 
 @pytest.fixture(scope="module")
@@ -20,18 +25,68 @@ def texts(examples):
 
 
 def test_vectors_agree_with_the_reference_implementation(texts):
+    """The reference is transformers' BERT in full precision, given the shipped layers."""
     import torch
     from transformers import AutoModel, AutoTokenizer
 
-    tokenizer = AutoTokenizer.from_pretrained(REPOSITORY, revision=REVISION)
-    batch = tokenizer(texts, padding=True, truncation=True, max_length=128, return_tensors="pt")
-    with torch.no_grad():
-        states = AutoModel.from_pretrained(REPOSITORY, revision=REVISION)(**batch).last_hidden_state
-    reference = torch.nn.functional.normalize((states * batch["attention_mask"][..., None]).sum(1)).numpy()
+    from newsprism.research.encoder.network import BASE_NAMES
 
-    cosines = (encode([split_pieces(text) for text in texts]) * reference).sum(axis=1)
-    assert cosines.min() > 0.997
-    assert cosines.mean() > 0.999
+    tensors, settings = Weights().load("encoder")
+    bert = AutoModel.from_pretrained(REPOSITORY, revision=REVISION, num_hidden_layers=settings["layers"])
+    shipped = {}
+    for layer, (name, parts), kind in product(
+        range(settings["layers"]), BASE_NAMES.items(), ("weight", "bias")
+    ):
+        tensor = tensors[f"layers.{layer}.{name}.{kind}"]
+        tensor = tensor * tensors[f"layers.{layer}.{name}.step"] if tensor.ndim == 2 else tensor
+        for part, block in zip(parts, np.split(tensor, len(parts)), strict=True):
+            shipped[f"encoder.layer.{layer}.{part}.{kind}"] = torch.tensor(block)
+    bert.load_state_dict(bert.state_dict() | shipped)
+
+    tokenizer, cosines = AutoTokenizer.from_pretrained(REPOSITORY, revision=REVISION), []
+    for text in texts:
+        pieces = split_pieces(text)
+        assert encoder_ids(pieces).tolist() == tokenizer(text, add_special_tokens=False)["input_ids"]
+        with torch.no_grad():
+            states = bert(torch.tensor([[0, *encoder_ids(pieces_read(pieces)), 2]])).last_hidden_state
+        cosines.append(encode([pieces])[0] @ torch.nn.functional.normalize(states.mean(1))[0].numpy())
+    assert min(cosines) > 0.997
+    assert np.mean(cosines) > 0.999
+
+
+def test_a_long_text_loses_its_little_words_and_keeps_its_numbers():
+    sentence = "The ferry, and all of the 3 boats, sank. "
+    assert tokenizer().decode(pieces_read(split_pieces(sentence)).tolist()) == sentence.strip()
+    read = pieces_read(split_pieces(sentence * 30))
+    assert (len(read), tokenizer().decode(read.tolist()).startswith("ferry 3 boats sank ferry")) == (
+        MAX_PIECES,
+        True,
+    )
+
+
+def test_the_training_recipe_runs(write, tmp_path, monkeypatch):
+    from newsprism.research.encoder import recipe
+
+    monkeypatch.setattr(recipe, "STEPS", dict.fromkeys(recipe.STEPS, 2))
+    rows = [row | {"label": "trusted"} for row in many_rows(90)]
+    write("data/credibility/train/a.jsonl", rows)
+    write("data/semeval/articles.jsonl", rows)
+    ratings = [1 if number % 3 < 2 else 4 for number in range(0, 88, 2)]
+    write(
+        "data/semeval/train.csv",
+        "a,b,Overall\n" + "".join(f"0-{2 * n},0-{2 * n + 1},{r}\n" for n, r in enumerate(ratings)),
+    )
+    newsprism.refit(tmp_path / "data", tmp_path / "mine", only="encoder")
+
+    (trained, _), (shipped, _) = Weights(tmp_path / "mine").load("encoder"), Weights().load("encoder")
+    assert {n: t.shape for n, t in trained.items() if "layers" in n} == {
+        n: t.shape for n, t in shipped.items() if "layers" in n
+    }
+    assert trained["held_out.cosines"].std() > 0.01
+    assert sorted(path.name for path in (tmp_path / "mine").iterdir()) == [
+        "encoder.json",
+        "encoder.safetensors",
+    ]
 
 
 def test_a_vector_does_not_depend_on_its_batch(texts):

@@ -10,7 +10,7 @@ from PIL import Image
 
 import newsprism
 from newsprism import NewsprismError
-from newsprism.research.catalogue import system_class, system_info
+from newsprism.catalogue import system_class, system_info
 from newsprism.research.similarity.knowledge import best_subset, joint_cosines
 
 PAPER = """sbert sbert-translated sbert-tuned sbert-translated-tuned clip clip-cross clip-regression
@@ -187,7 +187,7 @@ def test_another_package_can_add_a_system(cli, write, data):
         "site/lengths.py",
         """
 import torch
-from newsprism.research.catalogue import SystemInfo
+from newsprism.catalogue import SystemInfo
 from newsprism.research.similarity.base import PairSystem
 
 class Lengths(PairSystem):

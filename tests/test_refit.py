@@ -6,7 +6,7 @@ import pytest
 
 import newsprism
 from newsprism import NewsprismError
-from newsprism.cli.matching import EXAMPLES
+from newsprism.examples import EXAMPLES
 
 
 def test_a_users_own_ratings_are_learned(cli, write, examples, tmp_path):

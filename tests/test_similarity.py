@@ -5,6 +5,7 @@ from itertools import combinations
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from invented import ANY_TEXT
 
 import newsprism
 from newsprism import Article
@@ -38,7 +39,7 @@ def test_a_pair_scores_the_same_in_either_order_alone_or_in_a_batch(examples):
 def test_titles_alone(examples):
     titles = {id_: Article(title=article.title) for id_, article in examples.items()}
     assert rate(titles["ferry-en"], titles["ferry-es"]).overall < 2.5
-    assert rate(titles["ferry-en"], titles["strike-fr"]).overall > 3.2
+    assert rate(titles["ferry-en"], titles["strike-fr"]).overall > 3
     assert rate(titles["ferry-en"], examples["ferry-es"]).overall < 2.2
 
 
@@ -87,9 +88,7 @@ def test_evidence_of_a_changed_number(examples):
     assert (numbers.shared, numbers.only_a, numbers.only_b) == (("214",), ("3",), ("11",))
 
 
-any_text = st.text(min_size=1).filter(str.strip) | st.sampled_from(
-    ["😀😀", "https://a.example", "ก" * 900, "aب中" * 99]
-)
+any_text = ANY_TEXT.filter(str.strip) | st.sampled_from(["😀😀", "https://a.example", "ก" * 900, "aب中" * 99])
 
 
 @given(any_text, any_text)
@@ -105,7 +104,7 @@ def test_any_two_texts(first, second):
 def test_accuracy_holds_on_held_out_pairs(shared):
     import numpy as np
 
-    from newsprism.files.articles import ReadOptions
+    from newsprism.files.options import ReadOptions
     from newsprism.files.pairs import read_pairs
     from newsprism.fitting.data import content_only, ratings_of
 

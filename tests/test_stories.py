@@ -11,7 +11,7 @@ from scipy.cluster.hierarchy import fcluster, linkage
 
 import newsprism
 from newsprism import Article, NewsprismError
-from newsprism.grouping.linkage import link
+from newsprism.grouping.linkage import Threshold, link
 
 
 def groups(articles, **options):
@@ -132,7 +132,7 @@ def test_linkage_is_average_linkage(size, seed):
     scores = np.random.default_rng(seed).normal(size=(size, size))
     scores += scores.T.copy()
     a, b = np.triu_indices(size, 1)
-    ours = link(size, a, b, lambda i, j: scores[i, j], threshold=0)
+    ours = link(np.arange(size), a, b, lambda i, j: scores[i, j], Threshold(0), np.zeros(size))
     exact = fcluster(linkage(100 - scores[a, b], "average"), 100, "distance")
     assert np.array_equal(ours[a] == ours[b], exact[a] == exact[b])
 
@@ -146,7 +146,7 @@ def test_a_large_story_links_up_from_few_scores():
         asked.append(len(i))
         return np.where(i % 2 == j % 2, 1 + np.sin(i + j) / 2, -1)
 
-    assert len(set(link(size, a, b, score, threshold=0))) == 2
+    assert len(set(link(np.arange(size), a, b, score, Threshold(0), np.zeros(size)))) == 2
     assert sum(asked) < size**2 / 4
 
 
@@ -175,3 +175,9 @@ def test_a_large_story_links_up_from_few_scores():
 )
 def test_look_alikes_in_stock_phrases_stay_apart(texts):
     assert len(newsprism.stories([Article(text=text) for text in texts])) == 2
+
+
+def test_reports_join_though_their_headlines_share_no_word(examples):
+    a, b = replace(examples["bakery-fire-1"], title="Blaze guts shop"), examples["bakery-fire-2"]
+    assert not set(a.title.lower().split()) & set(b.title.lower().split())
+    assert len(newsprism.stories([a, b, examples["school-fire-1"]])) == 2

@@ -6,6 +6,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from newsprism.api import check, compare, evaluate, read, refit, score, stories, systems, train
     from newsprism.article import Article
+    from newsprism.collection.filters import Filter
+    from newsprism.collection.polling import Polling
+    from newsprism.collection.store import Collection
     from newsprism.credibility.verdict import Verdict
     from newsprism.errors import NewsprismError, SkippedInput
     from newsprism.grouping.story import Story
@@ -15,8 +18,11 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Article",
+    "Collection",
     "Comparison",
+    "Filter",
     "NewsprismError",
+    "Polling",
     "Scores",
     "SkippedInput",
     "Story",
@@ -36,6 +42,9 @@ __all__ = [
 # Names load on first use, so that `newsprism --help` need not import NumPy.
 _HOMES = {
     "Article": "article",
+    "Collection": "collection.store",
+    "Filter": "collection.filters",
+    "Polling": "collection.polling",
     "Comparison": "similarity.evidence",
     "NewsprismError": "errors",
     "Scores": "similarity.scorer",

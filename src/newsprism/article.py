@@ -1,10 +1,12 @@
 """The one record that everything else reads."""
 
 import hashlib
+import json
+import math
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from datetime import datetime
+from dataclasses import dataclass, field, fields, replace
+from datetime import date, datetime, time
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -14,6 +16,7 @@ from newsprism.errors import InputError
 MAX_CHARACTERS = 2_000_000
 
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+_LONGEST_OPENING = 120
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -30,6 +33,8 @@ class Article:
     keywords: tuple[str, ...] = ()
     topics: tuple[str, ...] = ()
     image: str | None = None
+    partial: bool = False
+    """The text is only a teaser or a summary."""
     extra: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -70,7 +75,11 @@ class Article:
         if self.title.strip():
             return " ".join(self.title.split())
         opening = self.text.strip().partition("\n")[0].strip()
-        return opening if len(opening) <= 120 else opening[:120].rsplit(" ", 1)[0] + "…"
+        return (
+            opening
+            if len(opening) <= _LONGEST_OPENING
+            else opening[:_LONGEST_OPENING].rsplit(" ", 1)[0] + "…"
+        )
 
     @property
     def outlet(self) -> str | None:
@@ -79,6 +88,39 @@ class Article:
             return self.source or (urlsplit(self.url or "").hostname or "").removeprefix("www.") or None
         except ValueError:
             return None
+
+    def abridged(self) -> "Article":
+        """Only what a list of headlines shows."""
+        return replace(self, text=self.text.strip()[: _LONGEST_OPENING + 1], extra={})
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields as JSON has them."""
+        return {name: _plain(getattr(self, name)) for name in _FIELDS}
+
+    def pack(self) -> bytes:
+        return json.dumps(self.to_dict(), ensure_ascii=False).encode(errors="replace")
+
+    @classmethod
+    def unpack(cls, packed: bytes) -> "Article":
+        values = json.loads(packed)
+        return cls(**values | {name: tuple(values[name]) for name in ("keywords", "topics")})
+
+
+_FIELDS = tuple(part.name for part in fields(Article))
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if value is None or isinstance(value, str | int):
+        return value
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | set):
+        return [_plain(item) for item in value]
+    if isinstance(value, date | time):
+        return value.isoformat()
+    return _plain(value.tolist()) if hasattr(value, "tolist") else str(value)
 
 
 def _encodable(text: str) -> str:

@@ -4,15 +4,16 @@ import os
 import tempfile
 import threading
 from collections.abc import Callable
-from functools import cache, wraps
+from functools import wraps
 from pathlib import Path
-from typing import TypeVar
+from typing import ParamSpec, TypeVar
 
 from platformdirs import user_cache_path
 
 from newsprism.errors import ModelError
 
 T = TypeVar("T")
+Keys = ParamSpec("Keys")
 
 
 def cache_root() -> Path:
@@ -42,14 +43,17 @@ def cached_folder(name: str, build: Callable[[Path], None]) -> Path:
     return folder
 
 
-def once(load: Callable[[], T]) -> Callable[[], T]:
+def once(load: Callable[Keys, T]) -> Callable[Keys, T]:
     """Like `functools.cache`, but threads that arrive together wait for a single load."""
-    remembered = cache(load)
+    loaded: dict[tuple, T] = {}
     lock = threading.Lock()
 
     @wraps(load)
-    def get() -> T:
-        with lock:
-            return remembered()
+    def get(*keys: Keys.args, **_: Keys.kwargs) -> T:
+        if keys not in loaded:
+            with lock:
+                if keys not in loaded:
+                    loaded[keys] = load(*keys, **_)
+        return loaded[keys]
 
     return get

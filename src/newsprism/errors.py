@@ -9,6 +9,14 @@ class InputError(NewsprismError, ValueError):
     """An article, file or option cannot be used as it is."""
 
 
+class NotFound(InputError):
+    """A collection has no article, story, feed or tracked query of that name."""
+
+
+class StorageError(NewsprismError):
+    """A collection's file cannot be opened or written."""
+
+
 class ModelError(NewsprismError):
     """A model is missing, damaged or of the wrong version."""
 

@@ -2,36 +2,48 @@
 
 import html
 import re
+import struct
 from collections import Counter
-from collections.abc import Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
+from itertools import accumulate, pairwise
+from math import isnan, nan
 
 import numpy as np
 
 from newsprism.article import Article
-from newsprism.encoder.pieces import piece_vectors, split_pieces, tokenizer
+from newsprism.encoder.pieces import piece_vectors, pieces_folder, split_pieces, tokenizer
 from newsprism.encoder.prepare import DIMENSIONS, prepared_folder
 from newsprism.encoder.vectors import encode, transformer
+from newsprism.jobs import Job
 from newsprism.progress import log
+from newsprism.shelf import Lazy
 from newsprism.text.bags import Bag
-from newsprism.text.form import form
-from newsprism.text.incidents import incident_shares
+from newsprism.text.form import FORM_MEASURES, form
+from newsprism.text.incidents import INCIDENTS, incident_shares
 from newsprism.text.language import SUPPORTED, identifier, language_counts, language_of
 from newsprism.text.names import name_bag, name_positions
 from newsprism.text.numbers import find_numbers, number_bag
 from newsprism.text.places import Geography, find_places, gazetteer, geography
 from newsprism.text.terms import gram_bag, piece_bag, shingles, word_bag
 from newsprism.text.times import Times, find_times
-from newsprism.text.tone import tone
+from newsprism.text.tone import TONES, tone
 from newsprism.text.words import Words, lexicon
 from newsprism.weights import Weights
-from newsprism.workers import map_chunks
+from newsprism.workers import Compute
 
 _MAX_TERMS = 384
 _MAX_GRAMS = 768
 _SKETCH = 12
 _ADDRESS = re.compile(r"https?://\S+")
+# Raise this when a change to the code changes profiles, and stored ones are made again.
+_VERSION = 1
+# Fingerprint, language, day, and the sizes of thirteen bags and the sketch.
+_HEADER = struct.Struct("<32s4sd14H")
+_MEASURES = list(pairwise(accumulate([0, 3, len(FORM_MEASURES), len(TONES), len(INCIDENTS)])))
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,32 +75,94 @@ class Profile:
     def supported(self) -> bool:
         return self.lang in SUPPORTED
 
+    def pack(self) -> bytes:
+        """About 8 kB. Every profile that is compared has been through this, and so has its rounding."""
+        bags = [
+            *(self.pieces, self.words, self.grams, self.headline_pieces, self.headline_grams),
+            *(self.names, self.numbers, self.places.localities, self.places.countries, *self.times),
+        ]
+        keys = [*(bag.keys for bag in bags), self.sketch]
+        day = nan if self.day is None else self.day
+        parts = (
+            np.concatenate([self.places.centre, self.form, self.tone, self.incidents], dtype="<f4"),
+            np.concatenate(keys, dtype="<u4"),
+            np.concatenate([self.vector, self.gist, *(bag.weights for bag in bags)], dtype="<f2"),
+        )
+        header = _HEADER.pack(bytes.fromhex(self.fingerprint), self.lang.encode(), day, *map(len, keys))
+        return b"".join([header, *(part.tobytes() for part in parts)])
 
-def start_loading_models() -> list[Future]:
+    @classmethod
+    def unpack(cls, packed: bytes) -> "Profile":
+        fingerprint, lang, day, *sizes = _HEADER.unpack_from(packed)
+        measures = np.frombuffer(packed, "<f4", _MEASURES[-1][1], _HEADER.size)
+        keys = np.frombuffer(packed, "<u4", sum(sizes), _HEADER.size + measures.nbytes)
+        halves = np.frombuffer(packed, "<f2", -1, _HEADER.size + measures.nbytes + keys.nbytes)
+        weights = halves[2 * DIMENSIONS :].astype(np.float32)
+        bags = [Bag(keys[i:j], weights[i:j]) for i, j in pairwise(accumulate([0, *sizes[:-1]]))]
+        (
+            pieces,
+            words,
+            grams,
+            headline_pieces,
+            headline_grams,
+            names,
+            numbers,
+            localities,
+            countries,
+            *times,
+        ) = bags
+        centre, layout, tones, incidents = (measures[i:j] for i, j in _MEASURES)
+        return cls(
+            fingerprint.hex(),
+            lang.rstrip(b"\0").decode(),
+            None if isnan(day) else day,
+            halves[:DIMENSIONS],
+            halves[DIMENSIONS : 2 * DIMENSIONS],
+            *(pieces, words, grams, headline_pieces, headline_grams, names, numbers),
+            Geography(localities, countries, centre),
+            Times(*times),
+            *(layout, tones, incidents, keys[len(weights) :]),
+        )
+
+
+@cache
+def profile_version(weights: Weights) -> str:
+    return f"{_VERSION}-{weights.digest('encoder', 'rarity', 'directions')}"
+
+
+def start_loading_models() -> None:
     """Load in the background, and side by side, what each takes a few tenths of a second."""
     # The first use downloads and builds, which must stay where Ctrl-C can reach it.
+    pieces_folder()
     prepared_folder()
     gazetteer()
     pool = ThreadPoolExecutor()
-    loading: list[Future] = [pool.submit(load) for load in (identifier, tokenizer, transformer)]
+    for load in (identifier, tokenizer, lambda: transformer("cpu")):
+        pool.submit(load)
     pool.shutdown(wait=False)
-    return loading
+
+
+def profile_job(weights: Weights, compute: Compute = Compute()) -> Job:
+    return Job("Reading", _profile_chunk, profile_version, weights, compute)
 
 
 def profile_articles(articles: Sequence[Article], weights: Weights) -> list[Profile]:
-    for loading in start_loading_models() if articles else []:
-        loading.result()
-    return list(map_chunks(lambda chunk: _profile_chunk(chunk, weights), articles, "Reading"))
+    return [Profile.unpack(packed) for packed in profile_job(weights).run(articles)]
 
 
-def profiles_with_notice(articles: Sequence[Article], weights: Weights) -> list[Profile]:
-    profiles = profile_articles(articles, weights)
-    if unsupported := Counter(profile.lang for profile in profiles if not profile.supported):
-        log.warning(
-            "Unsupported languages, matched by wording and mainly within the language: %s",
-            language_counts(unsupported),
-        )
-    return profiles
+@contextmanager
+def shelved_profiles(
+    articles: Sequence[Article], weights: Weights, compute: Compute = Compute()
+) -> Iterator[Sequence[Profile]]:
+    """Profiles for any number of articles, with a notice of unsupported languages."""
+    with profile_job(weights, compute).results(articles) as shelf:
+        langs = Counter(Lazy(shelf, lambda packed: _HEADER.unpack_from(packed)[1].rstrip(b"\0").decode()))
+        if unsupported := Counter({lang: count for lang, count in langs.items() if lang not in SUPPORTED}):
+            log.warning(
+                "Unsupported languages, matched by wording and mainly within the language: %s",
+                language_counts(unsupported),
+            )
+        yield Lazy(shelf, Profile.unpack)
 
 
 def readable_text(article: Article) -> str:
@@ -101,15 +175,18 @@ def article_words(article: Article, lang: str, weights: Weights) -> Words:
     return lexicon(lang, weights).split(readable_text(article))
 
 
-def _profile_chunk(articles: Sequence[Article], weights: Weights) -> list[Profile]:
+def _profile_chunk(articles: Sequence[Article], weights: Weights, device: str) -> list[bytes]:
     texts = [readable_text(article) for article in articles]
     langs = [language_of(text, article.lang) for text, article in zip(texts, articles, strict=True)]
     pieces = [split_pieces(text) for text in texts]
     # The encoder gives all texts in a language that it does not know much the same vector.
     known = [row for row, lang in enumerate(langs) if lang in SUPPORTED]
     vectors = np.zeros((len(articles), DIMENSIONS), np.float32)
-    vectors[known] = encode([pieces[row] for row in known])
-    return [_profile(*parts, weights) for parts in zip(articles, texts, langs, pieces, vectors, strict=True)]
+    vectors[known] = encode([pieces[row] for row in known], device)
+    return [
+        _profile(*parts, weights).pack()
+        for parts in zip(articles, texts, langs, pieces, vectors, strict=True)
+    ]
 
 
 def _profile(
@@ -139,7 +216,7 @@ def _profile(
         places=geography(find_places(words, lang), len(words.words)),
         times=find_times(words, numbers, lang),
         form=form(words),
-        tone=tone(vector, np.einsum("i,ij->j", counts, table) / max(len(pieces), 1), weights),
+        tone=tone(np.einsum("i,ij->j", counts, table) / max(len(pieces), 1), weights),
         incidents=incident_shares(vector, pieces, weights),
         sketch=shingles(words.words)[:_SKETCH].copy(),
     )

@@ -3,13 +3,12 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 from newsprism.article import Article
-from newsprism.errors import InputError, ModelError
-from newsprism.profile import profiles_with_notice
-from newsprism.research.catalogue import (
+from newsprism.catalogue import (
     SystemInfo,
     Task,
     import_research,
@@ -17,8 +16,12 @@ from newsprism.research.catalogue import (
     system_class,
     system_info,
 )
+from newsprism.errors import InputError, ModelError
+from newsprism.profile import shelved_profiles
+from newsprism.shelf import picked
 from newsprism.similarity.scorer import Scores, scorer
 from newsprism.weights import Weights
+from newsprism.workers import Compute
 
 if TYPE_CHECKING:
     from newsprism.credibility.checker import Checker
@@ -31,10 +34,11 @@ _PARTS = ("similarity", "stories", "credibility")
 
 @dataclass(frozen=True)
 class Running:
-    """How to run one of the papers' systems."""
+    """How to run a system."""
 
     device: str = "cpu"
     settings: Mapping[str, Any] = field(default_factory=dict)
+    cluster: str | None = None
 
 
 class Rater(Protocol):
@@ -49,9 +53,25 @@ class DefaultRater:
     weights: Weights
 
     def rate(self, pairs: Sequence[tuple[Article, Article]]) -> list[Scores]:
-        by_id = {article.id: article for pair in pairs for article in pair}
-        profiles = dict(zip(by_id, profiles_with_notice(list(by_id.values()), self.weights), strict=True))
-        return scorer(self.weights).score([(a.id, b.id) for a, b in pairs], profiles)
+        rows = {article: row for row, article in enumerate(dict.fromkeys(chain.from_iterable(pairs)))}
+        return self.rate_rows(
+            [(rows[a], rows[b]) for a, b in pairs], list(rows), [a.id for a in rows], Compute()
+        )
+
+    def rate_rows(
+        self,
+        pairs: Sequence[tuple[int, int]],
+        articles: Sequence[Article],
+        ids: Sequence[str],
+        compute: Compute,
+    ) -> list[Scores]:
+        """Only the articles that a pair names are read."""
+        named = sorted(set(chain.from_iterable(pairs)))
+        slots = {row: slot for slot, row in enumerate(named)}
+        with shelved_profiles(picked(articles, named), self.weights, compute) as profiles:
+            return scorer(self.weights).score(
+                [(slots[a], slots[b]) for a, b in pairs], picked(ids, named), profiles
+            )
 
     def concepts(self, articles: Sequence[Article]) -> None:
         return None
@@ -92,6 +112,8 @@ def _research_system(system: Location | None, task: Task, running: Running) -> A
         if running.settings:
             raise InputError("The default system has no settings to change.")
         return None
+    if running.cluster:
+        raise InputError("Only the default system runs on a cluster.")
     if info.task != task:
         raise InputError(f"{info.name} is a system for {info.task}, and this needs one for {task}.")
     kind = system_class(info.name)
@@ -110,7 +132,7 @@ def checker_for(system: Location | None, running: Running) -> "Checker":
     from newsprism.credibility.default import default_checker
 
     return _research_system(system, "credibility", running) or default_checker(
-        default_weights(system, "credibility")
+        default_weights(system, "credibility"), Compute(running.device, running.cluster)
     )
 
 

@@ -1,22 +1,23 @@
-"""Spread per-article work over the cores.
-
-Threads suffice, since nine tenths of the work is the encoder, which releases the interpreter lock. They
-also share one copy of the model, and need no `__main__` guard in a caller's script.
-"""
+"""Spread per-article work over the cores, or over a Dask cluster."""
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import TypeVar
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
-from newsprism.errors import InputError
+from newsprism.cache import once
+from newsprism.errors import InputError, ModelError
 from newsprism.progress import progress_bar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+_CLUSTER_SECONDS = 30
 
 
 def core_count() -> int:
@@ -28,6 +29,15 @@ def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+@dataclass(frozen=True)
+class Compute:
+    """Where the per-article work runs."""
+
+    device: str = "cpu"
+    cluster: str | None = None
+    """The address of a Dask scheduler."""
+
+
 def map_chunks(
     work: Callable[[Sequence[Item]], Sequence[Result]],
     items: Sequence[Item],
@@ -35,21 +45,65 @@ def map_chunks(
     chunk_size: int = 64,
     unit: str = "articles",
     threads: int | None = None,
+    cluster: str | None = None,
 ) -> Iterator[Result]:
-    """Yield what `work` makes of each chunk of `items`, in order."""
+    """Yield what `work` makes of each chunk of `items`, in order. Only a few chunks are under way at once."""
+    with (
+        _cluster(cluster) if cluster else _threads(threads) as (pool, width),
+        progress_bar(description, len(items), unit) as bar,
+    ):
+        size = max(1, min(chunk_size, -(-len(items) // width)))
+        pending: deque[Future[Sequence[Result]]] = deque()
+        for start in range(0, len(items), size):
+            pending.append(pool.submit(work, items[start : start + size]))
+            last = start + size >= len(items)
+            while len(pending) > (0 if last else 3 * width):
+                results = pending.popleft().result()
+                bar.update(len(results))
+                yield from results
+
+
+def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterable[Result]:
+    """`map`, for array arithmetic that releases the interpreter lock."""
+    if len(items) < 4:
+        return map(work, items)
+    with _threads(core_count()) as (pool, _):
+        return list(pool.map(work, items))
+
+
+@once
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+@contextmanager
+def _threads(count: int | None) -> Iterator[tuple[Executor, int]]:
+    """Threads share one copy of the model, whose encoder releases the interpreter lock."""
     # One thread more than cores keeps the encoder fed while another is busy in Python.
-    threads = threads or core_count() + 1
-    size = max(1, min(chunk_size, -(-len(items) // threads)))
-    pending: deque[Future[Sequence[Result]]] = deque()
-    pool = ThreadPoolExecutor(threads)
+    count = count or core_count() + 1
+    pool = ThreadPoolExecutor(count)
     try:
-        with threadpool_limits(1, "blas"), progress_bar(description, len(items), unit) as bar:
-            for start in range(0, len(items), size):
-                pending.append(pool.submit(work, items[start : start + size]))
-                last = start + size >= len(items)
-                while len(pending) > (0 if last else 2 * threads):
-                    results = pending.popleft().result()
-                    bar.update(len(results))
-                    yield from results
+        with _thread_pools().limit(limits=1, user_api="blas"):
+            yield pool, count
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError as error:
+        raise ModelError(
+            "--cluster needs Dask. In newsprism's folder, run: pip install '.[cluster]'"
+        ) from error
+    try:
+        client = Client(address, timeout=_CLUSTER_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"There is no Dask scheduler at {address} ({error}).") from error
+    with client:
+        try:
+            client.wait_for_workers(1, _CLUSTER_SECONDS)
+            yield client.get_executor(pure=False), sum(client.nthreads().values())
+        except (TimeoutError, KilledWorker, CancelledError) as error:
+            raise ModelError(f"The cluster at {address} could not do the work: {error!r}") from error

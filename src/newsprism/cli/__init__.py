@@ -2,7 +2,7 @@
 
 import click
 
-from newsprism.cli import checking, graphs, matching, training
+from newsprism.cli import checking, collecting, following, graphs, matching, training
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -10,11 +10,11 @@ from newsprism.cli import checking, graphs, matching, training
 def main() -> None:
     """Group news into stories, compare articles and spot satire or hoaxes, in 50 languages, offline.
 
-    Exit status: 0 done, 1 failed, 2 wrong usage, 3 done but some input was skipped.
+    Exit status: 0 done, 1 failed, 2 wrong usage, 3 done but some input was skipped, 130 interrupted.
     """
 
 
-for module in (matching, checking, training):
+for module in (matching, checking, collecting, following, training):
     for command in vars(module).values():
         if isinstance(command, click.Command):
             main.add_command(command)

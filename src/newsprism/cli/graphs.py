@@ -48,7 +48,7 @@ def _train(
     device: str,
 ) -> None:
     """Train embeddings on a file of tab-separated triples."""
-    from newsprism.research.catalogue import import_research
+    from newsprism.catalogue import import_research
 
     train_embedding = import_research("newsprism.research.knowledge.embedding").train_embedding
     for name in names or EMBEDDINGS:

@@ -8,6 +8,7 @@ import click
 from newsprism.cli.run import (
     PATH,
     Run,
+    cluster_option,
     device_option,
     html_option,
     inputs_argument,
@@ -16,9 +17,8 @@ from newsprism.cli.run import (
     system_option,
     with_run,
 )
+from newsprism.examples import EXAMPLES
 from newsprism.progress import log
-
-EXAMPLES = Path(__file__).parent.parent / "examples.jsonl"
 
 
 @click.command()
@@ -32,19 +32,23 @@ EXAMPLES = Path(__file__).parent.parent / "examples.jsonl"
     help="Above 0, stories take in follow-ups and related events; below 0, only the closest reports.",
 )
 @system_option
+@device_option
+@cluster_option
 @with_run
 def stories(
     run: Run,
-    inputs: tuple[Path, ...],
+    inputs: tuple[str, ...],
     output: Path | None,
     html: Path | None,
     breadth: float,
     system: str | None,
+    device: str,
+    cluster: str | None,
 ) -> None:
     """Group articles into stories.
 
-    INPUT is a JSON Lines, JSON, CSV, xlsx, text or HTML file, compressed or not, a folder of these, or - for
-    standard input.
+    INPUT is a table, JSON, text, page, feed or WARC file, a folder of these, an address, or - for standard
+    input.
     """
     from newsprism import api
     from newsprism.grouping.story import ROW_COLUMNS, story_rows
@@ -52,7 +56,7 @@ def stories(
 
     run.guard(inputs, output, html)
     articles = run.read(inputs)
-    found = api.stories(articles, breadth=breadth, system=system)
+    found = api.stories(articles, breadth=breadth, system=system, device=device, cluster=cluster)
     if html:
         pages.write_html(found, html)
     run.emit(story_rows(found, articles), ROW_COLUMNS, output, lambda: terminal.show_stories(found))
@@ -61,13 +65,13 @@ def stories(
 
 
 @click.command()
-@click.argument("a", type=PATH)
-@click.argument("b", type=PATH)
+@click.argument("a")
+@click.argument("b")
 @click.option("--json", "as_json", is_flag=True, help="Print the scores and evidence as JSON.")
 @html_option
 @system_option
 @with_run
-def compare(run: Run, a: Path, b: Path, as_json: bool, html: Path | None, system: str | None) -> None:
+def compare(run: Run, a: str, b: str, as_json: bool, html: Path | None, system: str | None) -> None:
     """Say how alike two articles are, and why."""
     from newsprism import api
     from newsprism.profile import start_loading_models
@@ -94,15 +98,17 @@ def compare(run: Run, a: Path, b: Path, as_json: bool, html: Path | None, system
 @system_option
 @settings_option
 @device_option
+@cluster_option
 @with_run
 def score(
     run: Run,
     pairs: Path,
-    inputs: tuple[Path, ...],
+    inputs: tuple[str, ...],
     output: Path | None,
     system: str | None,
     settings: dict,
     device: str,
+    cluster: str | None,
 ) -> None:
     """Score many pairs of articles.
 
@@ -115,15 +121,21 @@ def score(
     run.guard([pairs, *inputs], output)
     listed = read_pairs(pairs, run.options)
     scores = api.score(
-        listed, run.read(inputs), system=system, settings=settings, device=device, on_skip=run.skip
+        listed,
+        run.read(inputs),
+        system=system,
+        settings=settings,
+        device=device,
+        cluster=cluster,
+        on_skip=run.skip,
     )
     columns = list(api.Scores("", "").to_dict())
-    rows = [pair.to_dict() for pair in scores]
-    if any("pairid" in pair.columns for pair in listed):
-        columns.insert(0, "pair_id")
-        rows = [
-            {"pair_id": pair.columns.get("pairid"), **row} for pair, row in zip(listed, rows, strict=True)
-        ]
+    labelled = any("pairid" in pair.columns for pair in listed)
+    columns = ["pair_id"] * labelled + columns
+    rows = (
+        ({"pair_id": pair.columns.get("pairid")} if labelled else {}) | scored.to_dict()
+        for pair, scored in zip(listed, scores, strict=True)
+    )
     run.emit(rows, columns, output, lambda: show_scores(scores))
 
 

@@ -18,7 +18,7 @@ from newsprism.progress import log
 if TYPE_CHECKING:
     from newsprism.article import Article
 
-EXIT_SKIPPED = 3
+EXIT_SKIPPED, EXIT_INTERRUPTED = 3, 130
 
 
 def _assignments(context: click.Context, parameter: click.Parameter, items: Sequence[str]) -> dict[str, str]:
@@ -36,15 +36,18 @@ settings_option = click.option(
     help="Change a system's setting.",
 )
 PATH = click.Path(path_type=Path, allow_dash=True)
-inputs_argument = click.argument("inputs", metavar="INPUT...", nargs=-1, type=PATH)
+inputs_argument = click.argument("inputs", metavar="INPUT...", nargs=-1)
 output_option = click.option(
-    "-o", "--output", type=PATH, help="Write rows to this .jsonl, .json, .csv or .tsv file."
+    "-o", "--output", type=PATH, help="Write rows to this .jsonl, .json, .csv, .tsv, .xlsx or .parquet file."
 )
 html_option = click.option("--html", type=PATH, help="Write a self-contained report to this file.")
 system_option = click.option("--system", metavar="NAME_OR_DIR", help="Use a system other than the default.")
 
 device_option = click.option(
-    "--device", default="cpu", help="Where the papers' systems run: cpu, cuda or mps."
+    "--device", default="cpu", help="Where the model runs: cpu or cuda; for the papers' systems also mps."
+)
+cluster_option = click.option(
+    "--cluster", metavar="ADDRESS", help="Spread the work over this Dask scheduler's workers."
 )
 
 _SHARED_OPTIONS = (
@@ -59,6 +62,9 @@ _SHARED_OPTIONS = (
         "--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read dates like 01/02/2024."
     ),
     click.option("--encoding", metavar="NAME", help="The input's encoding, where the guess is wrong."),
+    click.option(
+        "--allow-private", is_flag=True, help="Follow links and redirects to private or local addresses."
+    ),
     click.option("--model", metavar="DIR", help="Take the encoder from this folder, and download nothing."),
     click.option(
         "-q", "--quiet", is_flag=True, help="Hide progress and notices. Skipped rows are still reported."
@@ -73,37 +79,48 @@ def _printable(message: str) -> str:
 class Run:
     """One run of a command."""
 
-    def __init__(self, column: Mapping[str, str], date_order: Any, encoding: str | None) -> None:
-        from newsprism.files.articles import ReadOptions
+    def __init__(
+        self, column: Mapping[str, str], date_order: Any, encoding: str | None, allow_private: bool
+    ) -> None:
+        from newsprism.files.options import ReadOptions
 
         columns = {field.lower(): name for field, name in column.items()}
-        self.options = ReadOptions(columns, date_order, encoding, self.skip)
+        self.options = ReadOptions(columns, date_order, encoding, self.skip, allow_private=allow_private)
         self.skipped = 0
 
     def skip(self, message: str) -> None:
         self.skipped += 1
         click.echo(_printable(f"Skipped {message}"), err=True)
 
-    def read(self, inputs: Sequence[Path], dates: bool = True) -> "list[Article]":
-        from newsprism.files.articles import read_articles
+    def read(self, inputs: Sequence[str], dates: bool = True) -> "Sequence[Article]":
+        from newsprism.files.articles import shelve_articles
         from newsprism.files.sources import STANDARD_INPUT
 
         if not inputs and sys.stdin.isatty():
             raise click.UsageError("Name a file or folder of articles, or pipe them in.")
         skipped_before = self.skipped
-        articles = read_articles(inputs or [STANDARD_INPUT], replace(self.options, dates=dates))
+        articles = shelve_articles(inputs or [STANDARD_INPUT], replace(self.options, dates=dates))
         if not articles and self.skipped > skipped_before:
             raise InputError("No article could be read.")
         return articles
 
-    def guard(self, inputs: Iterable[Path], output: Path | None = None, html: Path | None = None) -> None:
+    def guard(
+        self,
+        inputs: Sequence[str | Path],
+        output: Path | None = None,
+        html: Path | None = None,
+        db: Path | None = None,
+    ) -> None:
         from newsprism.files.output import OUTPUT_SUFFIXES, check_destination
 
         if output and html and output.resolve() == html.resolve():
             raise click.UsageError("-o and --html name the same file.")
         for path, suffixes in ((output, OUTPUT_SUFFIXES), (html, None)):
             if path and not (path is output and path == Path("-")):
-                check_destination(path, inputs, suffixes)
+                # A file that is piped in is an input too.
+                check_destination(path, [*inputs, *filter(Path.is_file, [Path("/dev/stdin")])], suffixes)
+                if db and path.resolve() == db.resolve():
+                    raise InputError(f"{path} is the collection, and will not be overwritten")
 
     def emit(
         self,
@@ -128,7 +145,13 @@ def with_run(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def wrapper(
-        column: Mapping[str, str], date_order: Any, encoding: Any, model: Any, quiet: bool, **given: Any
+        column: Mapping[str, str],
+        date_order: Any,
+        encoding: Any,
+        allow_private: bool,
+        model: Any,
+        quiet: bool,
+        **given: Any,
     ) -> None:
         if model:
             os.environ["NEWSPRISM_MODEL"] = model
@@ -136,11 +159,13 @@ def with_run(command: Callable[..., None]) -> Callable[..., None]:
         log.setLevel(logging.ERROR if quiet else logging.INFO)
         sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
         try:
-            run = Run(column, date_order, encoding)
+            run = Run(column, date_order, encoding, allow_private)
             command(run, **given)
             sys.stdout.flush()
         except BrokenPipeError:
             raise  # click ends quietly on a closed pipe.
+        except KeyboardInterrupt:
+            sys.exit(EXIT_INTERRUPTED)
         except (NewsprismError, OSError) as error:
             raise click.ClickException(_printable(str(error))) from error
         if run.skipped:

@@ -18,11 +18,9 @@ two_way_option = click.option(
 @click.option("--json", "as_json", is_flag=True, help="Print an array of objects.")
 def systems(as_json: bool) -> None:
     """List the papers' systems."""
-    from newsprism.research.catalogue import all_systems
+    from newsprism.catalogue import all_systems
 
-    rows = [
-        {key: getattr(info, key) for key in ("name", "task", "summary", "paper")} for info in all_systems()
-    ]
+    rows = [info.to_dict() for info in all_systems()]
     if as_json:
         click.echo(json.dumps(rows))
     else:
@@ -57,7 +55,7 @@ def train(
     DATA is articles with a column of labels, or a table of rated pairs and their articles. If training is
     interrupted, the same command resumes it.
     """
-    from newsprism.research.catalogue import import_research
+    from newsprism.catalogue import import_research
 
     training = import_research("newsprism.research.training")
     training.train(system, data, output, settings, device, sample, two_way, run.options)
@@ -104,7 +102,11 @@ def evaluate(
 @click.command()
 @click.argument("data", type=click.Path(path_type=Path, exists=True, file_okay=False))
 @click.option("-o", "--output", type=PATH, required=True, help="The folder to save the weights in.")
-@click.option("--only", type=click.Choice(["similarity", "credibility"]), help="Refit just this half.")
+@click.option(
+    "--only",
+    type=click.Choice(["similarity", "credibility", "encoder"]),
+    help="Fit just this. The encoder is trained only on request.",
+)
 @with_run
 def refit(run: Run, data: Path, output: Path, only: str | None) -> None:
     """Fit the default system to a folder of data.

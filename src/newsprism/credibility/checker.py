@@ -1,6 +1,6 @@
 """What the default and the papers' systems share: from an article to a verdict with measured weights."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -28,7 +28,7 @@ class Judgement(NamedTuple):
 class Checker(Protocol):
     labels: Sequence[str]
 
-    def check(self, articles: Sequence[Article], explain: bool = True) -> list[Verdict]: ...
+    def stream(self, articles: Sequence[Article], explain: bool = True) -> Iterator[Verdict]: ...
 
     def attention(self, reading: Reading) -> np.ndarray | None:
         """How much each sentence of the first window attends to each other, where the model has attention."""

@@ -1,6 +1,6 @@
 """The shipped checker: the sentence graph, joined in English by the phrase model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, partial
 
 import numpy as np
@@ -19,10 +19,17 @@ from newsprism.credibility.checker import (
 from newsprism.credibility.graph import WINDOW, SentenceGraph
 from newsprism.credibility.phrases import PHRASE_LANGUAGE, PhraseModel
 from newsprism.credibility.vectors import sentence_vectors
-from newsprism.credibility.verdict import LABELS, TOO_SHORT, UNTESTED_LANGUAGE, WEAK_EVIDENCE, Verdict
-from newsprism.encoder.prepare import prepared_folder
+from newsprism.credibility.verdict import (
+    LABELS,
+    PARTIAL,
+    TOO_SHORT,
+    UNTESTED_LANGUAGE,
+    WEAK_EVIDENCE,
+    Verdict,
+)
+from newsprism.jobs import Job
 from newsprism.weights import Weights
-from newsprism.workers import map_chunks
+from newsprism.workers import Compute
 
 
 def joined(graph_logits: np.ndarray, phrase_logits: np.ndarray) -> np.ndarray:
@@ -39,28 +46,24 @@ def suspicion(logits: np.ndarray) -> np.ndarray:
 class DefaultChecker:
     labels: Sequence[str] = LABELS
 
-    def __init__(self, weights: Weights) -> None:
+    def __init__(self, weights: Weights, compute: Compute = Compute()) -> None:
+        self.weights, self.compute = weights, compute
         self.tensors, settings = weights.load("credibility")
         self.graph, self.phrases = SentenceGraph(self.tensors), PhraseModel(self.tensors)
         self.thresholds: Mapping[str, Mapping[str, float]] = settings["thresholds"]
 
-    def check(self, articles: Sequence[Article], explain: bool = True) -> list[Verdict]:
-        if articles:
-            prepared_folder()
-        return list(
-            map_chunks(partial(self._check_chunk, explain=explain), articles, "Checking", chunk_size=48)
-        )
+    def stream(self, articles: Sequence[Article], explain: bool = True) -> Iterator[Verdict]:
+        work = partial(_check_chunk, explain=explain)
+        job = Job("Checking" if explain else "Labelling", work, verdict_version, self.weights, self.compute)
+        with job.results(articles) as shelf:
+            for row, article in enumerate(articles):
+                yield Verdict.unpack(shelf[row], article)
 
     def attention(self, reading: Reading) -> np.ndarray:
         words = reading.words[windows(len(reading.sentences), WINDOW)[0]]
         return self.graph.forward(sentence_vectors([words])[0], words, np.arange(len(words))[None])[1][
             0
         ].mean(axis=0)
-
-    def _check_chunk(self, articles: Sequence[Article], explain: bool) -> list[Verdict]:
-        readings = [read(article) for article in articles]
-        vectors = sentence_vectors([reading.words for reading in readings])
-        return [self.verdict(*parts, explain) for parts in zip(articles, readings, vectors, strict=True)]
 
     def verdict(
         self, article: Article, reading: Reading, vectors: np.ndarray, explain: bool = True
@@ -69,6 +72,8 @@ class DefaultChecker:
         reason = None
         if is_too_short(reading):
             reason = TOO_SHORT
+        elif article.partial:
+            reason = PARTIAL
         elif not (thresholds := self.thresholds.get(reading.lang)):
             reason = UNTESTED_LANGUAGE
         elif thresholds["trust below"] < suspicion(judgement.logits) < thresholds["flag above"]:
@@ -94,3 +99,16 @@ class DefaultChecker:
 
 
 default_checker = cache(DefaultChecker)
+
+
+@cache
+def verdict_version(weights: Weights) -> str:
+    return weights.digest("encoder", "credibility")
+
+
+def _check_chunk(articles: Sequence[Article], weights: Weights, device: str, explain: bool) -> list[bytes]:
+    checker, readings = default_checker(weights, Compute()), [read(article) for article in articles]
+    vectors = sentence_vectors([reading.words for reading in readings], device)
+    return [
+        checker.verdict(*parts, explain).pack() for parts in zip(articles, readings, vectors, strict=True)
+    ]

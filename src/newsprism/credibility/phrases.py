@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from itertools import chain
 
 import numpy as np
+from xxhash import xxh32_intdigest
 
 from newsprism.credibility.checker import Judgement
-from newsprism.text.bags import look_up, term_key
+from newsprism.text.bags import look_up
 
 PHRASE_LANGUAGE = "en"
 _SENTENCE_START = 1
@@ -15,7 +16,7 @@ _SENTENCE_START = 1
 def phrase_keys(sentences: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
     """A key for each word and for each word with the one before it, and the sentence that each is in."""
     split = [sentence.split() for sentence in sentences]
-    words = np.array(list(map(term_key, chain.from_iterable(split))), np.uint64)
+    words = np.array([xxh32_intdigest(word.encode()) for word in chain.from_iterable(split)], np.uint64)
     owners = np.repeat(np.arange(len(split)), [len(sentence) for sentence in split])
     previous = np.where(np.diff(owners, prepend=-1) > 0, np.uint64(_SENTENCE_START), np.roll(words, 1))
     return np.concatenate([words, previous << np.uint64(32) | words]), np.tile(owners, 2)

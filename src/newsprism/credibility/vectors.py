@@ -24,12 +24,12 @@ class _Store:
             with np.load(shard, allow_pickle=False) as stored:
                 self.known.update(zip(stored["keys"].tolist(), stored["vectors"], strict=True))
 
-    def vectors(self, sentences: Sequence[str]) -> np.ndarray:
+    def vectors(self, sentences: Sequence[str], device: str) -> np.ndarray:
         keys = [xxh3_64_intdigest(sentence.encode()) for sentence in sentences]
         if new := {
             key: sentence for key, sentence in zip(keys, sentences, strict=True) if key not in self.known
         }:
-            vectors = _encode(list(new.values()))
+            vectors = _encode(list(new.values()), device)
             draft = self.folder / f"{uuid.uuid4().hex}.partial"
             with draft.open("wb") as stream:
                 np.savez(stream, keys=np.array(list(new), np.uint64), vectors=vectors)
@@ -42,19 +42,19 @@ _store = cache(_Store)
 _opening = threading.Lock()
 
 
-def _encode(sentences: Sequence[str]) -> np.ndarray:
+def _encode(sentences: Sequence[str], device: str) -> np.ndarray:
     rows = {sentence: row for row, sentence in enumerate(dict.fromkeys(sentences))}
-    vectors = encode([split_pieces(sentence) for sentence in rows]).astype(np.float16)
+    vectors = encode([split_pieces(sentence) for sentence in rows], device).astype(np.float16)
     return vectors[[rows[sentence] for sentence in sentences]]
 
 
-def sentence_vectors(documents: Sequence[Sequence[str]]) -> list[np.ndarray]:
+def sentence_vectors(documents: Sequence[Sequence[str]], device: str = "cpu") -> list[np.ndarray]:
     """A half-precision matrix for each list of sentences. Many documents at once make fuller batches."""
     sentences = [sentence for document in documents for sentence in document]
     if folder := os.environ.get("NEWSPRISM_VECTORS"):
         with _opening:
             store = _store(Path(folder) / prepared_folder().name)
-        vectors = store.vectors(sentences)
+        vectors = store.vectors(sentences, device)
     else:
-        vectors = _encode(sentences)
+        vectors = _encode(sentences, device)
     return np.split(vectors, np.cumsum([len(document) for document in documents]))[:-1]

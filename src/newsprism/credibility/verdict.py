@@ -1,6 +1,7 @@
 """The result of checking an article."""
 
-from dataclasses import asdict, dataclass
+import json
+from dataclasses import asdict, astuple, dataclass
 from typing import Any
 
 from newsprism.article import Article
@@ -11,6 +12,7 @@ MIN_WORDS = 50
 ROW_COLUMNS = ("id", "label", "probabilities", "verdict", "reason", "lang", "title", "sentences")
 
 TOO_SHORT = "the text is too short"
+PARTIAL = "only a teaser or summary was available"
 WEAK_EVIDENCE = "the evidence is weak"
 UNTESTED_LANGUAGE = "the model has not been shown to work in this language"
 
@@ -51,3 +53,13 @@ class Verdict:
         return dict(
             zip(ROW_COLUMNS, (self.article.id, *findings, self.article.title, sentences), strict=True)
         )
+
+    def pack(self) -> bytes:
+        """Everything but the article."""
+        sentences = list(map(astuple, self.sentences))
+        return json.dumps([self.lang, self.label, self.probabilities, self.reason, sentences]).encode()
+
+    @classmethod
+    def unpack(cls, packed: bytes, article: Article) -> "Verdict":
+        lang, label, probabilities, reason, sentences = json.loads(packed)
+        return cls(article, lang, label, probabilities, reason, tuple(SentenceWeight(*s) for s in sentences))

@@ -7,34 +7,43 @@ import ctranslate2
 import numpy as np
 
 from newsprism.cache import once
-from newsprism.encoder.prepare import DIMENSIONS, encoder_ids, prepared_folder
+from newsprism.encoder.pieces import encoder_ids
+from newsprism.encoder.prepare import DIMENSIONS, prepared_folder
+from newsprism.encoder.selection import pieces_read
+from newsprism.errors import ModelError
 from newsprism.workers import core_count
 
-# The model was trained on 128 tokens, two of them markers, and its vectors decay beyond that.
-MAX_PIECES = 126
-_START, _END = 0, 2
-# Larger batches fall out of the processor's cache and run slower.
-_BATCH_TOKENS = 384
+START, END = 0, 2
+# On a processor, larger batches fall out of its cache and run slower.
+_BATCH_TOKENS = {"cpu": 384, "cuda": 32_768}
 
 
 @once
-def transformer() -> ctranslate2.Encoder:
-    return ctranslate2.Encoder(
-        str(prepared_folder()), compute_type="int8", inter_threads=core_count(), intra_threads=1
-    )
+def transformer(device: str) -> ctranslate2.Encoder:
+    folder = str(prepared_folder())
+    if device == "cpu":
+        return ctranslate2.Encoder(folder, compute_type="int8", inter_threads=core_count(), intra_threads=1)
+    if device != "cuda":
+        raise ModelError(f"The default system runs on cpu or cuda, not {device!r}.")
+    if not ctranslate2.get_cuda_device_count():
+        raise ModelError("No CUDA GPU was found. Leave out --device to use the processor.")
+    return ctranslate2.Encoder(folder, "cuda", compute_type="float16")
 
 
-def encode(inputs: Sequence[np.ndarray]) -> np.ndarray:
-    """A unit vector for the first `MAX_PIECES` pieces of each input, whatever else is in the batch."""
+def encode(inputs: Sequence[np.ndarray], device: str = "cpu") -> np.ndarray:
+    """A unit vector for the opening of each input, whatever else is in the batch."""
+    model = transformer(device)
+    ids = [[START, *encoder_ids(pieces_read(pieces)).tolist(), END] for pieces in inputs]
     # Padding changes int8 results, so only inputs of equal length share a batch.
     by_length = defaultdict(list)
-    for row, pieces in enumerate(inputs):
-        by_length[min(len(pieces), MAX_PIECES)].append(row)
+    for row, tokens in enumerate(ids):
+        by_length[len(tokens)].append(row)
     vectors = np.empty((len(inputs), DIMENSIONS), np.float32)
     for length, rows in by_length.items():
-        size = _BATCH_TOKENS // (length + 2)
+        size = _BATCH_TOKENS[device] // length
         for start in range(0, len(rows), size):
             batch = rows[start : start + size]
-            ids = [[_START, *encoder_ids(inputs[row][:length]).tolist(), _END] for row in batch]
-            vectors[batch] = np.asarray(transformer().forward_batch(ids).last_hidden_state).mean(axis=1)
+            states = model.forward_batch([ids[row] for row in batch]).last_hidden_state
+            on_host = states if device == "cpu" else states.to_device(ctranslate2.Device.cpu)
+            vectors[batch] = np.asarray(on_host).mean(axis=1, dtype=np.float32)
     return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)

@@ -63,7 +63,7 @@ def evaluate_labels(
         raise InputError("There is no labelled article to evaluate on.")
     gold = [known[item.label.lower()] for item in labelled]
     labels = [label for label in checker.labels if not two_way or label in gold]
-    verdicts = checker.check([item.article for item in labelled], explain=False)
+    verdicts = checker.stream([item.article for item in labelled], explain=False)
     predicted = [max(labels, key=verdict.probabilities.__getitem__) for verdict in verdicts]
     rows, columns = (np.array([labels.index(label) for label in side]) for side in (gold, predicted))
 

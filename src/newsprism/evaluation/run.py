@@ -6,8 +6,8 @@ from pathlib import Path
 from newsprism.errors import InputError
 from newsprism.evaluation.labels import LabelEvaluation, evaluate_labels
 from newsprism.evaluation.ratings import RatingEvaluation
-from newsprism.files.articles import ReadOptions
 from newsprism.files.labels import read_labelled
+from newsprism.files.options import ReadOptions
 from newsprism.files.pairs import read_pairs
 from newsprism.fitting.data import RatedPair, holds_pairs, ratings_of, read_rated
 from newsprism.selection import Location, Running, checker_for, rater_for, shared_out

@@ -1,119 +1,147 @@
-"""Read articles from files, folders, standard input and mappings."""
+"""Read articles from files, folders, addresses, standard input, data frames and mappings."""
 
-import warnings
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
+from itertools import groupby, islice
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from newsprism.article import Article
-from newsprism.dates import AmbiguousDate, DateOrder, implied_order, parse_date
-from newsprism.errors import InputError, SkippedInput
-from newsprism.files.columns import (
-    ARTICLE_COLUMNS,
-    AmbiguousColumns,
-    is_article_header,
-    make_article,
-    normal_name,
-    split_fields,
-)
-from newsprism.files.documents import page_fields, text_fields
-from newsprism.files.records import Record, detect_format, read_records
-from newsprism.files.sources import STANDARD_INPUT, files_in, load, uncompressed_name
+from newsprism.errors import InputError
+from newsprism.files.columns import split_fields
+from newsprism.files.contents import ONE_ARTICLE, SCRAPED, article_records, fetch, is_address, kind_of
+from newsprism.files.feeds import listed_feeds
+from newsprism.files.frames import frame_records, is_frame
+from newsprism.files.options import ReadOptions
+from newsprism.files.record import Record
+from newsprism.files.rows import Ambiguous, Located, articles_of_records
+from newsprism.files.sources import Source, files_in, load, uncompressed_name
 from newsprism.progress import log
+from newsprism.shelf import Lazy, Shelf
 
-ArticleInput = Article | Mapping[str, Any] | str | PathLike[str]
-OnSkip = Callable[[str], None]
-
-
-def warn_of_skip(message: str) -> None:
-    warnings.warn(message, SkippedInput, stacklevel=2)
+ArticleInput = Article | Mapping[str, Any] | str | PathLike[str] | Source
+Articles = ArticleInput | Iterable[ArticleInput]
+"""One or many. A pandas, Polars or Arrow table counts as many."""
 
 
-@dataclass(frozen=True)
-class ReadOptions:
-    columns: Mapping[str, str] = field(default_factory=dict)
-    date_order: DateOrder | None = None
-    encoding: str | None = None
-    on_skip: OnSkip = warn_of_skip
-    dates: bool = True
-    """Work that has no use for dates should not stop at an ambiguous one."""
-
-    def __post_init__(self) -> None:
-        if unknown := set(self.columns) - {*ARTICLE_COLUMNS, "label"}:
-            raise InputError(f"{min(unknown)!r} is not a field of an article: {', '.join(ARTICLE_COLUMNS)}")
-        try:
-            "a".encode(self.encoding or "utf-8")
-        except LookupError as error:
-            raise InputError(f"{self.encoding!r} is not a known encoding") from error
+class ShelvedArticles(Lazy[Article]):
+    """Articles that have been read and checked, and wait on disk."""
 
 
-def read_articles(inputs: Iterable[ArticleInput], options: ReadOptions) -> list[Article]:
+def read_articles(inputs: Articles, options: ReadOptions) -> list[Article]:
+    return list(stream_articles(inputs, options))
+
+
+def shelve_articles(inputs: Articles, options: ReadOptions) -> Sequence[Article]:
+    """Like `read_articles`, in little memory. Every fault shows before any work is done."""
+    if isinstance(inputs, ShelvedArticles):
+        return inputs
+    return ShelvedArticles(
+        Shelf().extend(map(Article.pack, stream_articles(inputs, options))), Article.unpack
+    )
+
+
+def stream_articles(inputs: Articles, options: ReadOptions) -> Iterator[Article]:
     """Every article of `inputs`, in order. One that is given twice is kept once."""
-    first_seen: dict[str, tuple[str, Article]] = {}
+    first_seen: dict[str, tuple[str, str]] = {}
     repeats = 0
-    for where, article in _located_articles(list(inputs), options):
-        earlier_where, earlier = first_seen.setdefault(article.id, (where, article))
-        if earlier is not article:
-            if earlier.fingerprint != article.fingerprint:
-                raise InputError(
-                    f"{earlier_where} and {where} are different articles with one id, {article.id!r}"
-                )
+    for where, article in _located_articles(inputs, options):
+        fingerprint = article.fingerprint[:24]
+        if not (earlier := first_seen.get(article.id)):
+            first_seen[article.id] = where, fingerprint
+            yield article
+        elif earlier[1] == fingerprint:
             repeats += 1
+        else:
+            raise InputError(f"{earlier[0]} and {where} are different articles with one id, {article.id!r}")
     if repeats:
         log.warning("Articles given more than once, and counted once: %d", repeats)
-    return [article for _, article in first_seen.values()]
 
 
-def _located_articles(inputs: list[ArticleInput], options: ReadOptions) -> Iterator[tuple[str, Article]]:
-    records: list[Record] = []
-    paths: list[Path] = []
-    for number, item in enumerate(inputs, 1):
-        if isinstance(item, str | PathLike):
-            paths.extend(files_in(Path(item)))
-        elif isinstance(item, Mapping):
-            records.append(Record(f"item {number}", dict(item)))
-        elif not isinstance(item, Article):
-            raise InputError(f"item {number} is a {type(item).__name__}, not an Article, a mapping or a path")
-    from_mappings = dict(_articles(records, options))
+def _located_articles(inputs: Any, options: ReadOptions) -> Iterator[Located]:
+    single = isinstance(inputs, Mapping | str | bytes) or is_frame(inputs) or not isinstance(inputs, Iterable)
+    numbered = enumerate([inputs] if single else inputs, 1)
+    for kind, run in groupby(numbered, lambda item: _kind_of_input(*item)):
+        if kind == "article":
+            yield from ((f"item {number}", article) for number, article in run)
+        elif kind == "mapping":
+            records = [Record(f"item {number}", dict(item)) for number, item in run]
+            yield from articles_of_records(records.__iter__, options)
+        elif kind == "path":
+            yield from _path_articles([file for _, item in run for file in files_in(Path(item))], options)
+        else:
+            for number, item in run:
+                if kind == "frame":
+                    yield from articles_of_records(partial(frame_records, item, f"table {number}"), options)
+                elif kind == "address":
+                    yield from _source_articles(
+                        item, partial(fetch, item, options.allow_private, True), options
+                    )
+                else:
+                    yield from _source_articles(item.name, lambda source=item: source, options)  # type: ignore[misc]
+
+
+def _kind_of_input(number: int, item: object) -> str:
+    kinds = {
+        "article": isinstance(item, Article),
+        "mapping": isinstance(item, Mapping),
+        "address": is_address(item),
+        "path": isinstance(item, str | PathLike),
+        "source": isinstance(item, Source),
+        "frame": is_frame(item),
+    }
+    for kind, fits in kinds.items():
+        if fits:
+            return kind
+    raise InputError(
+        f"item {number} is a {type(item).__name__}, not an Article, a mapping, a table or a path"
+    )
+
+
+def _path_articles(paths: list[Path], options: ReadOptions) -> Iterator[Located]:
     stems = Counter(uncompressed_name(path).stem for path in set(paths))
-    for number, item in enumerate(inputs, 1):
-        where = f"item {number}"
-        if article := item if isinstance(item, Article) else from_mappings.get(where):
-            yield where, article
     for path in dict.fromkeys(paths):
         stem = uncompressed_name(path).stem
-        yield from _file_articles(path, stem if stems[stem] == 1 else path.as_posix(), options)
+        name_as_id = stem if stems[stem] == 1 else path.as_posix()
+        for where, article in _source_articles(str(path), partial(load, path), options, name_as_id):
+            yield where, _with_image_beside(article, path)
 
 
-def _file_articles(path: Path, name_as_id: str, options: ReadOptions) -> Iterator[tuple[str, Article]]:
-    is_header = partial(is_article_header, chosen=options.columns)
+def _source_articles(
+    name: str, open_source: Callable[[], Source], options: ReadOptions, name_as_id: str | None = None
+) -> Iterator[Located]:
     try:
-        source = load(path)
-        kind = detect_format(source, is_header, options.encoding)
-        if source.damage and (kind in ("text", "page") or not source.data):
-            raise InputError(source.damage)
-        if kind in ("text", "page"):
-            if path == STANDARD_INPUT and not source.data.strip():
-                return
-            fields = (text_fields if kind == "text" else page_fields)(source, options.encoding)
-            records, options = [Record(source.name, fields)], replace(options, columns={})
-        else:
-            records = list(read_records(source, kind, is_header, options.encoding))
+        source = open_source()
+        kind = kind_of(source, options)
+        if kind == "feed list":
+            if is_address(name) and name_as_id == "":
+                raise InputError("it is another list of feeds, not a feed")
+            for url in listed_feeds(source.whole("feed")):
+                yield from _source_articles(
+                    url, partial(fetch, url, options.allow_private, False), options, ""
+                )
+            return
+        records: Callable[[], Iterable[Record]] = partial(article_records, source, kind, options)
+        if kind in (*ONE_ARTICLE, "json") and len(first := list(islice(records(), 2))) < 2:
+            own_id = name if is_address(name) else name_as_id if source.path else None
+            records = [_with_id(record, own_id, options) for record in first].__iter__
+        yield from articles_of_records(records, replace(options, columns={}) if kind in SCRAPED else options)
+    except Ambiguous:
+        raise
     except (InputError, UnicodeError) as error:
-        options.on_skip(f"{path}: {error}")
-        return
-    one_article = kind in ("text", "page") or (kind == "json" and len(records) == 1)
-    for where, article in _articles(
-        records, options, name_as_id if one_article and path != STANDARD_INPUT else None
-    ):
-        yield where, _with_image_beside(article, path)
-    if source.damage:
-        options.on_skip(f"{source.name}: {source.damage}")
+        options.on_skip(f"{name}: {error}")
+
+
+def _with_id(record: Record, id_: str | None, options: ReadOptions) -> Record:
+    """A file with one article lends it its name, unless the article has an id."""
+    with suppress(InputError):
+        if id_ and "id" not in split_fields(record.fields, options.columns)[0]:
+            return record._replace(fields=record.fields | {"id": id_})
+    return record
 
 
 def _with_image_beside(article: Article, path: Path) -> Article:
@@ -123,49 +151,3 @@ def _with_image_beside(article: Article, path: Path) -> Article:
         if "//" not in address and "\\\\" not in address and (path.parent / address).is_file():
             return replace(article, image=str(path.parent / address))
     return article
-
-
-def _articles(
-    records: list[Record], options: ReadOptions, default_id: str | None = None
-) -> Iterator[tuple[str, Article]]:
-    _check_chosen_columns(records, options.columns)
-    rows = []
-    for where, record, fault in records:
-        try:
-            if fault:
-                raise InputError(fault)
-            rows.append((where, *split_fields(record, options.columns)))
-        except AmbiguousColumns as error:
-            raise InputError(f"{where}: {error}") from error
-        except InputError as error:
-            options.on_skip(f"{where}: {error}")
-
-    # One date such as 25/12/2024 settles the order of day and month for its whole file.
-    orders = {implied_order(fields.get("published")) for _, fields, _ in rows} - {None}
-    order = options.date_order or (orders.pop() if len(orders) == 1 else None)
-    undated = []
-    for where, fields, extra in rows:
-        published = None
-        try:
-            published = (
-                parse_date(fields["published"], order) if options.dates and "published" in fields else None
-            )
-        except AmbiguousDate as error:
-            raise InputError(f"{where}: {error}; say which with --date-order dmy or mdy") from error
-        except InputError as error:
-            undated.append(f"{where}: {error}")
-        try:
-            yield where, make_article({"id": default_id} | fields, extra, published)
-        except InputError as error:
-            options.on_skip(f"{where}: {error}")
-    if undated:
-        more = f", as are {len(undated) - 1} more like it" if len(undated) > 1 else ""
-        log.warning("%s, so the article is read without one%s", undated[0], more)
-
-
-def _check_chosen_columns(records: list[Record], chosen: Mapping[str, str]) -> None:
-    if chosen and (present := {column for record in records for column in record.fields}):
-        for column in chosen.values():
-            if normal_name(column) not in set(map(normal_name, present)):
-                listed = ", ".join(sorted(map(str, present)))
-                raise InputError(f"{records[0].where}: there is no column {column!r}, only {listed}")

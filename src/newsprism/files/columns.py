@@ -1,8 +1,10 @@
 """Recognise the usual names of columns, and make an article of a record."""
 
+import ast
 import math
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from datetime import datetime
 from functools import lru_cache
 from typing import Any
@@ -17,12 +19,13 @@ ARTICLE_COLUMNS = {
     "text": "text body content articletext fulltext maintext articlebody bodytext plaintext article",
     "lang": "lang language languagecode",
     "published": "published publishdate publisheddate publishedat publicationdate pubdate datepublished"
-    " datepublish date datetime timestamp",
-    "source": "source publisher outlet sourcename medianame publication",
+    " datepublish date datetime timestamp seendate",
+    "source": "source publisher outlet sourcename medianame publication sourcedomain domain",
     "url": "url link articleurl canonicallink",
     "keywords": "keywords metakeywords",
     "topics": "topics tags",
-    "image": "image topimage imageurl urltoimage",
+    "image": "image topimage imageurl urltoimage socialimage",
+    "partial": "partial",
 }
 _TEXT_SUBSTITUTES = ("description", "summary")
 _NO_VALUE = frozenset(["", "nan", "nat", "null", "none", "n/a", "na", "-"])
@@ -32,6 +35,7 @@ class AmbiguousColumns(InputError):
     """Several columns could be the text."""
 
 
+@lru_cache(maxsize=4096)
 def normal_name(column: object) -> str:
     return re.sub(r"[\W_]+", "", str(column).lower())
 
@@ -70,6 +74,8 @@ def cell_text(value: Any) -> str:
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return ""
     if isinstance(value, float) and value.is_integer():
+        if abs(value) > 2**53:
+            raise InputError(f"the number {value:g} has lost its last digits; save its column as text")
         return str(int(value))
     if isinstance(value, dict | list | tuple | bytes):
         raise InputError(f"it has a {type(value).__name__} where text should be")
@@ -108,6 +114,10 @@ def make_article(fields: Mapping[str, Any], extra: Mapping[str, Any], published:
 
     def labels(field: str) -> tuple[str, ...]:
         value = fields.get(field, ())
+        if isinstance(value, str) and value.startswith("["):
+            # A list in a cell, as newsprism or pandas writes it.
+            with suppress(ValueError, SyntaxError, RecursionError, MemoryError):
+                value = ast.literal_eval(value)
         items = value if isinstance(value, list | tuple) else re.split("[,;|]", str(value))
         return tuple(text for item in items if (text := str(item).strip()))
 
@@ -125,5 +135,6 @@ def make_article(fields: Mapping[str, Any], extra: Mapping[str, Any], published:
         keywords=labels("keywords"),
         topics=labels("topics"),
         image=label("image"),
+        partial=str(fields.get("partial")).strip().lower() in ("true", "1", "1.0", "yes"),
         extra=extra,
     )

@@ -1,7 +1,6 @@
 """Read labelled articles: a user's own table, or LUN's and SLN's files as published."""
 
 import csv
-import io
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -9,8 +8,9 @@ from pathlib import Path
 
 from newsprism.article import Article
 from newsprism.errors import InputError
-from newsprism.files.articles import ReadOptions, read_articles
+from newsprism.files.articles import read_articles
 from newsprism.files.columns import cell_text, normal_name
+from newsprism.files.options import ReadOptions
 from newsprism.files.sources import files_in, format_of, load
 
 TWO_WAY = ("trusted", "satire")
@@ -59,10 +59,10 @@ def _label(article: Article, label_columns: tuple[str, ...]) -> str:
 
 def _lun_articles(file: Path, options: ReadOptions) -> list[Article]:
     """LUN has no header: each row is a class number and a text. Other files give nothing."""
-    if format_of(file) != "table" or not _LUN_ROW.match((source := load(file)).data):
+    if format_of(file) != "table" or not _LUN_ROW.match((source := load(file)).opening(16)):
         return []
     csv.field_size_limit(2**31 - 1)
-    rows = [row for row in csv.reader(io.StringIO(source.text(options.encoding), newline="")) if any(row)]
+    rows = [row for row in csv.reader(source.lines(options.encoding)) if any(row)]
     # Ids 1 to 4 in a first column are not classes if the numbers go on.
     if source.damage or not all(len(row) == 2 and row[0] in _LUN_LABELS for row in rows):
         return []

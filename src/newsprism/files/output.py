@@ -1,38 +1,48 @@
 """Write rows of results. A file appears whole or not at all."""
 
 import csv
+import io
 import json
 import os
 import re
+import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
 from newsprism.errors import InputError
+from newsprism.files.contents import is_address
 from newsprism.files.sources import files_in, uncompressed_name
 
 Row = Mapping[str, Any]
 
-OUTPUT_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv")
+OUTPUT_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".xlsx", ".parquet")
+_SHEET_ROWS, _CELL_CHARACTERS = 1_048_575, 32_767
 # A spreadsheet would run these. An id such as -4 or @desk cannot call anything, and stays as it is.
 _FORMULA = re.compile(r"\s*(=|[+@-](?![\w.+-]*$))")
 
 
-def check_destination(path: Path, inputs: Iterable[Path], suffixes: Sequence[str] | None = None) -> None:
+def check_destination(
+    path: Path, inputs: Iterable[str | Path], suffixes: Sequence[str] | None = None
+) -> None:
     """Refuse, before the work is done, a path that cannot or must not be written."""
     if suffixes and uncompressed_name(path).suffix.lower() not in suffixes:
         raise InputError(f"{path}: the extension picks the format, and must be one of {', '.join(suffixes)}")
     if path.is_dir() or not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
         raise InputError(f"{path}: this is not a file in a folder that can be written to")
     if path.exists() and any(
-        file.exists() and file.samefile(path) for top in inputs for file in files_in(top)
+        file.exists() and file.samefile(path)
+        for top in inputs
+        if not is_address(top)
+        for file in files_in(Path(top))
     ):
         raise InputError(f"{path} is also an input, and will not be overwritten")
 
 
 @contextmanager
-def whole_file(path: Path) -> Iterator[IO[str]]:
+def whole_file(path: Path, binary: bool = False) -> Iterator[IO]:
     from xopen import xopen
 
     target = path.resolve()
@@ -41,10 +51,18 @@ def whole_file(path: Path) -> Iterator[IO[str]]:
         target.with_name(f".{os.getpid()}.{target.name}") if target.is_file() or not target.exists() else path
     )
     try:
-        with xopen(draft, "wt", threads=0, encoding="utf-8", newline="") as stream:
-            yield stream
+        with xopen(draft, "wb", threads=0) as stream:
+            if binary:
+                yield stream
+            else:
+                with io.TextIOWrapper(stream, "utf-8", "replace", newline="") as text:
+                    yield text
         if draft != path:
+            if target.exists():
+                shutil.copymode(target, draft)
             draft.replace(target)
+    except BrokenPipeError:
+        raise
     except OSError as error:
         raise InputError(f"{path}: cannot be written ({error.strerror or error})") from error
     finally:
@@ -61,18 +79,71 @@ def write_json_lines(rows: Iterable[Row], stream: IO[str]) -> None:
 
 def write_rows(rows: Iterable[Row], columns: Sequence[str], path: Path) -> None:
     suffix = uncompressed_name(path).suffix.lower()
-    with whole_file(path) as stream:
+    with whole_file(path, binary=suffix in (".xlsx", ".parquet")) as stream:
         if suffix == ".json":
-            json.dump(list(rows), stream, ensure_ascii=False, indent=1)
+            stream.write("[")
+            for number, row in enumerate(rows):
+                stream.write((",\n" if number else "\n") + json.dumps(row, ensure_ascii=False))
+            stream.write("\n]\n")
         elif suffix in (".csv", ".tsv"):
-            writer = csv.writer(stream, delimiter="," if suffix == ".csv" else "\t")
-            writer.writerow(columns)
-            writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
+            write_table(rows, columns, stream, "," if suffix == ".csv" else "\t")
+        elif suffix == ".xlsx":
+            _write_workbook(rows, columns, stream)
+        elif suffix == ".parquet":
+            _write_parquet(list(rows), columns, stream)
         else:
             write_json_lines(rows, stream)
 
 
-def _cell(value: Any) -> Any:
-    if isinstance(value, dict | list | tuple):
-        return json.dumps(value, ensure_ascii=False)
-    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+def write_table(rows: Iterable[Row], columns: Sequence[str], stream: IO[str], separator: str = ",") -> None:
+    def guarded(value: Any) -> Any:
+        return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else _flat(value)
+
+    writer = csv.writer(stream, delimiter=separator)
+    writer.writerow(map(guarded, columns))
+    writer.writerows([guarded(row.get(column)) for column in columns] for row in rows)
+
+
+def _flat(value: Any) -> Any:
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, dict | list | tuple) else value
+
+
+def _write_workbook(rows: Iterable[Row], columns: Sequence[str], stream: IO[bytes]) -> None:
+    from xlsxwriter import Workbook
+
+    with Workbook(stream, {"constant_memory": True}) as book:
+        sheet = book.add_worksheet()
+        sheet.freeze_panes(1, 0)
+        for number, row in enumerate(chain([dict(zip(columns, columns, strict=True))], rows)):
+            if number > _SHEET_ROWS:
+                raise InputError(
+                    f"A sheet holds {_SHEET_ROWS:,} rows. Write .csv, .jsonl or .parquet instead."
+                )
+            for position, column in enumerate(columns):
+                value = _flat(row.get(column))
+                # A sheet keeps fifteen digits of a number.
+                if isinstance(value, str) or (isinstance(value, int) and abs(value) >= 10**15):
+                    if len(text := str(value)) > _CELL_CHARACTERS:
+                        raise InputError(
+                            f"Row {number}'s {column} has {len(text):,} characters, and a sheet's cell holds "
+                            f"{_CELL_CHARACTERS:,}. Write .csv, .jsonl or .parquet instead."
+                        )
+                    sheet.write_string(number, position, text)
+                elif value is not None:
+                    sheet.write(number, position, value)
+
+
+def _write_parquet(rows: Sequence[Row], columns: Sequence[str], stream: IO[bytes]) -> None:
+    import pyarrow
+    from pyarrow.parquet import write_table
+
+    def typed(values: list[Any]) -> pyarrow.Array:
+        with suppress(pyarrow.ArrowException, OverflowError):
+            # Parquet has no type for an object without fields.
+            if "struct<>" not in str((array := pyarrow.array(values)).type):
+                return array
+        return pyarrow.array([None if value is None else str(_flat(value)) for value in values])
+
+    write_table(
+        pyarrow.table({column: typed([row.get(column) for row in rows]) for column in columns}), stream
+    )

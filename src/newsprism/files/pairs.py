@@ -1,16 +1,19 @@
 """Read a table of article pairs, with their ratings where it has them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from newsprism.article import Article
 from newsprism.errors import InputError
-from newsprism.files.articles import OnSkip, ReadOptions
 from newsprism.files.columns import cell_text, normal_name
-from newsprism.files.records import Record, detect_format, read_records
+from newsprism.files.formats import detect_format, read_records
+from newsprism.files.frames import frame_records, is_frame
+from newsprism.files.options import OnSkip, ReadOptions
+from newsprism.files.record import Record
 from newsprism.files.sources import Source, load
+from newsprism.files.tables import NoHeader
 
 _ID_COLUMNS = (("a", "b"), ("id1", "id2"), ("ida", "idb"))
 
@@ -22,6 +25,10 @@ class Pair:
     where: str = ""
     columns: dict[str, Any] = field(default_factory=dict, compare=False)
     """The whole row, by lower-case column name without punctuation."""
+
+
+Pairs = str | PathLike[str] | Iterable[Pair | Sequence[str] | Mapping[str, Any]]
+"""A path, a data frame or a list."""
 
 
 def _is_pair_header(cells: Sequence[str]) -> bool:
@@ -41,33 +48,47 @@ def is_pair_table(path: Path, options: ReadOptions) -> bool:
 
 def _records(source: Source, options: ReadOptions) -> Iterator[Record]:
     kind = detect_format(source, _is_pair_header, options.encoding)
-    return read_records(
-        source, "table" if kind in ("text", "page") else kind, _is_pair_header, options.encoding
-    )
+    yield from read_records(source, kind, _is_pair_header, options.encoding)
+    if source.damage:
+        yield Record(source.name, {}, source.damage)
 
 
-def read_pairs(path: Path, options: ReadOptions) -> list[Pair]:
+def read_pairs(given: Pairs, options: ReadOptions) -> list[Pair]:
     """The pairs in order, repeats included."""
-    try:
-        source = load(path)
-        records = list(_records(source, options))
-    except (InputError, UnicodeError) as error:
-        cause = str(error).partition(". Add a header")[0]
-        raise InputError(f"{path}: {cause}. A table of pairs has columns a and b, or pair_id.") from error
+    if isinstance(given, str | PathLike):
+        try:
+            records = list(_records(load(Path(given)), options))
+        except (InputError, UnicodeError) as error:
+            cause = error.cause if isinstance(error, NoHeader) else error
+            raise InputError(
+                f"{given}: {cause}. A table of pairs has columns a and b, or pair_id."
+            ) from error
+    elif is_frame(given):
+        records = list(frame_records(given, "the table of pairs"))
+    else:
+        return [_listed_pair(item, f"pair {number}") for number, item in enumerate(given, 1)]
     pairs = []
     for where, fields, fault in records:
         try:
             if fault:
                 raise InputError(fault)
-            pairs.append(pair_from_row(fields, where))
+            pairs.append(_pair_from_row(fields, where))
         except InputError as error:
             options.on_skip(f"{where}: {error}")
-    if source.damage:
-        options.on_skip(f"{source.name}: {source.damage}")
     return pairs
 
 
-def pair_from_row(fields: dict[str, Any], where: str) -> Pair:
+def _listed_pair(item: Pair | Sequence[str] | Mapping[str, Any], where: str) -> Pair:
+    if isinstance(item, Pair):
+        return item
+    if isinstance(item, Mapping):
+        return _pair_from_row(dict(item), where)
+    if isinstance(item, str) or len(item) != 2:
+        raise InputError(f"{where} is {item!r}, not two ids")
+    return Pair(str(item[0]), str(item[1]), where)
+
+
+def _pair_from_row(fields: dict[str, Any], where: str) -> Pair:
     columns = {normal_name(name): value for name, value in fields.items()}
     for first, second in _ID_COLUMNS:
         if (a := cell_text(columns.get(first))) and (b := cell_text(columns.get(second))):
@@ -78,17 +99,13 @@ def pair_from_row(fields: dict[str, Any], where: str) -> Pair:
     return Pair(ids[0], ids[1], where, columns)
 
 
-def articles_of(
-    pairs: Sequence[Pair], articles: Sequence[Article], on_skip: OnSkip
-) -> list[tuple[Article, Article] | None]:
-    """Each pair's two articles, or None where one is missing. Stray spaces around an id are forgiven."""
-    by_id = {article.id.strip(): article for article in articles} | {
-        article.id: article for article in articles
-    }
-    found: list[tuple[Article, Article] | None] = []
+def rows_of(pairs: Sequence[Pair], ids: Sequence[str], on_skip: OnSkip) -> list[tuple[int, int] | None]:
+    """Where in `ids` each pair's two are, or None where one is missing. Stray spaces are forgiven."""
+    rows = {id_.strip(): row for row, id_ in enumerate(ids)} | {id_: row for row, id_ in enumerate(ids)}
+    found: list[tuple[int, int] | None] = []
     for pair in pairs:
-        a, b = (by_id.get(id_) or by_id.get(id_.strip()) for id_ in (pair.a, pair.b))
-        if not (a and b):
-            on_skip(f"{pair.where}: there is no article with the id {pair.b if a else pair.a!r}")
-        found.append((a, b) if a and b else None)
+        a, b = (rows.get(id_, rows.get(id_.strip())) for id_ in (pair.a, pair.b))
+        if a is None or b is None:
+            on_skip(f"{pair.where}: there is no article with the id {pair.a if a is None else pair.b!r}")
+        found.append(None if a is None or b is None else (a, b))
     return found

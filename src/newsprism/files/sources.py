@@ -1,61 +1,116 @@
 """Turn the paths that a user names into files' contents, decompressed."""
 
+import gzip
 import io
 import lzma
 import os
+import shutil
 import sys
+import weakref
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 from newsprism.errors import InputError
+from newsprism.files.limits import MAX_BYTES, MAX_ROW_CHARACTERS, check_expansion, check_size
+from newsprism.shelf import scratch_file
 
 STANDARD_INPUT = Path("-")
 COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 FORMATS = {
-    ".jsonl": "jsonl",
-    ".ndjson": "jsonl",
+    **dict.fromkeys([".jsonl", ".ndjson"], "jsonl"),
     ".json": "json",
-    ".csv": "table",
-    ".tsv": "table",
+    **dict.fromkeys([".csv", ".tsv"], "table"),
     ".xlsx": "workbook",
+    ".parquet": "parquet",
     ".txt": "text",
-    ".html": "page",
-    ".htm": "page",
+    **dict.fromkeys([".html", ".htm", ".xhtml"], "page"),
+    **dict.fromkeys([".rss", ".atom", ".rdf", ".xml"], "feed"),
+    ".warc": "archive",
 }
-MAX_EXPANSION = 200
-_ALWAYS_ALLOWED_BYTES = 200 * 2**20
+_COMPRESSED_OPENINGS = (b"\x1f\x8b", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")
+_BYTES_THAT_SHOW_THE_ENCODING = 32 * 2**20
 
 
-@dataclass(frozen=True)
 class Source:
-    path: Path
-    data: bytes
-    damage: str | None = None
-    """Why `data` is only the start of the file."""
+    """A file's or a download's contents, which can be read more than once."""
 
-    @property
-    def name(self) -> str:
-        return "standard input" if self.path == STANDARD_INPUT else str(self.path)
+    def __init__(
+        self, raw: IO[bytes], name: str, path: Path | None = None, charset: str | None = None
+    ) -> None:
+        self.name, self.path, self.charset = name, path, charset
+        self.damage: str | None = None
+        """Why the contents are only the start of the file."""
+        self._stream = raw
+        weakref.finalize(self, raw.close)
+        start = self.opening(8)
+        if start.startswith(_COMPRESSED_OPENINGS) or (start[:3], start[4:7]) == (b"BZh", b"1AY"):
+            self._stream = scratch_file()
+            weakref.finalize(self, self._stream.close)
+            self._decompress(raw, start.startswith(_COMPRESSED_OPENINGS[0]))
+        self.size = self._stream.seek(0, os.SEEK_END)
 
-    def text(self, encoding: str | None = None) -> str:
+    def _decompress(self, raw: IO[bytes], is_gzip: bool) -> None:
+        from xopen import xopen
+
+        raw.seek(0)
+        try:
+            # xopen's faster gzip would drop the block before a break.
+            with gzip.open(raw) if is_gzip else xopen(raw, "rb", threads=0) as stream:
+                while chunk := stream.read1(2**16):  # type: ignore[union-attr]
+                    self._stream.write(chunk)
+                    check_expansion(raw.tell(), self._stream.tell())
+        except (EOFError, OSError, zlib.error, lzma.LZMAError, ImportError) as error:
+            self.damage = f"decompression stopped after {self._stream.tell():,} bytes ({error})"
+
+    def rewound(self) -> IO[bytes]:
+        self._stream.seek(0)
+        return self._stream
+
+    def opening(self, count: int) -> bytes:
+        return self.rewound().read(count)
+
+    def whole(self, kind: str) -> bytes:
+        """All the bytes, within the limit for that kind of file."""
+        check_size(self.size, MAX_BYTES[kind], kind)
+        return self.rewound().read()
+
+    def encoding(self) -> str:
         from bs4.dammit import UnicodeDammit
 
-        text = UnicodeDammit(
-            self.data, [encoding] if encoding else [], user_encodings=["utf-8"]
-        ).unicode_markup
-        if text is None or text.count("\0") > 1 + len(text) / 100:
+        sample = self.opening(_BYTES_THAT_SHOW_THE_ENCODING)
+        if len(sample) < self.size or self.damage:
+            sample = sample[: sample.rfind(b"\n") + 1].removesuffix(b"\0") or sample
+        guess = UnicodeDammit(sample, user_encodings=["utf-8"])
+        if not (text := guess.unicode_markup) or text.count("\0") > 1 + len(text) / 100:
             raise InputError("it is not text in any usual encoding; if it is text, name one with --encoding")
-        return text.replace("\0", "")
+        return guess.original_encoding or "utf-8"
+
+    def lines(self, encoding: str | None = None) -> Iterator[str]:
+        """Each line with its end. Undecodable bytes become lone surrogates, and an overlong line is cut."""
+        if not self.size:
+            return
+        encoding = encoding or self.encoding()
+        text = io.TextIOWrapper(self.rewound(), encoding, "surrogateescape", newline="")
+        try:
+            line = text.readline(MAX_ROW_CHARACTERS + 1).removeprefix("\ufeff")
+            while line:
+                yield line.replace("\0", "")
+                while line and line[-1] not in "\r\n":
+                    line = text.readline(2**20)
+                line = text.readline(MAX_ROW_CHARACTERS + 1)
+        finally:
+            if not text.closed:
+                text.detach()
 
 
 def uncompressed_name(path: Path) -> Path:
     return path.with_suffix("") if path.suffix.lower() in COMPRESSED else path
 
 
-def format_of(path: Path) -> str | None:
-    return FORMATS.get(uncompressed_name(path).suffix.lower())
+def format_of(path: Path | None) -> str | None:
+    return FORMATS.get(uncompressed_name(path).suffix.lower()) if path else None
 
 
 def files_in(path: Path) -> Iterator[Path]:
@@ -67,31 +122,32 @@ def files_in(path: Path) -> Iterator[Path]:
         return
     for file in sorted(path.rglob("*")):
         hidden = any(part.startswith((".", "~$")) for part in file.relative_to(path).parts)
-        if not hidden and format_of(file) and file.is_file() and not _is_downloader_leftover(file):
+        if not hidden and format_of(file) and file.is_file() and not _is_leftover(file):
             yield file
 
 
-def _is_downloader_leftover(file: Path) -> bool:
-    """SemEval's downloader keeps each page beside the JSON made from it, and a log of failures."""
+def _is_leftover(file: Path) -> bool:
+    """What lies beside the articles: a saved page's frames, or the pages and log of SemEval's downloader."""
     page_with_json = file.suffix == ".html" and file.stem.isdigit() and file.with_suffix(".json").exists()
-    return page_with_json or file.name.startswith("inaccessible_urls_")
+    saved_page = file.parent.name.removesuffix("_files")
+    in_a_page = saved_page != file.parent.name and any(
+        (file.parent.parent / f"{saved_page}{suffix}").exists() for suffix in (".html", ".htm")
+    )
+    return page_with_json or in_a_page or file.name.startswith("inaccessible_urls_")
 
 
 def load(path: Path) -> Source:
-    from xopen import xopen
-
     try:
-        raw = sys.stdin.buffer.read() if path == STANDARD_INPUT else path.read_bytes()
+        if path == STANDARD_INPUT:
+            return Source(_copied(sys.stdin.buffer), "standard input")
+        if path.is_file():
+            return Source(path.open("rb"), str(path), path)
+        with path.open("rb") as pipe:
+            return Source(_copied(pipe), str(path), path)
     except OSError as error:
         raise InputError(error.strerror or str(error)) from error
-    limit = max(_ALWAYS_ALLOWED_BYTES, MAX_EXPANSION * len(raw))
-    data = io.BytesIO()
-    try:
-        with xopen(io.BufferedReader(io.BytesIO(raw)), "rb", threads=0) as stream:
-            while chunk := stream.read1(2**16):  # type: ignore[attr-defined]
-                data.write(chunk)
-                if data.tell() > limit:
-                    raise InputError(f"it expands to over {limit:,} bytes, the limit for a file of its size")
-    except (EOFError, OSError, zlib.error, lzma.LZMAError, ImportError) as error:
-        return Source(path, data.getvalue(), f"decompression stopped after {data.tell():,} bytes ({error})")
-    return Source(path, data.getvalue())
+
+
+def _copied(pipe: IO[bytes]) -> IO[bytes]:
+    shutil.copyfileobj(pipe, copy := scratch_file())
+    return copy

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
+from newsprism.article import Article
 from newsprism.credibility.checker import Reading, read
 from newsprism.credibility.verdict import LABELS, TRUSTED
 from newsprism.errors import InputError
@@ -51,6 +52,10 @@ class Corpus:
         return weights / weights[weights > 0].mean()
 
 
+def from_test_publisher(article: Article) -> bool:
+    return article.source in _TEST_HOSTS or bool(_TEST_PUBLISHERS.search(f"{article.source} {article.text}"))
+
+
 def usable(labelled: Sequence[Labelled], held_out: Collection[str] = ()) -> list[tuple[Labelled, str]]:
     """The articles to learn from, with their publishers. LUN-test's and the `held_out` are left out."""
     if unknown := {item.label for item in labelled} - set(LABELS):
@@ -65,8 +70,8 @@ def usable(labelled: Sequence[Labelled], held_out: Collection[str] = ()) -> list
         if not (
             counts[key] > _MOST_PER_PUBLISHER.get(item.label, _MOST_OTHERWISE)
             or (item.origin, item.label) in _WEAK_LABELS
-            or publisher in (*_TEST_HOSTS, *held_out)
-            or _TEST_PUBLISHERS.search(f"{publisher} {item.article.text}")
+            or publisher in held_out
+            or from_test_publisher(item.article)
         ):
             kept.append((item, publisher))
     return kept

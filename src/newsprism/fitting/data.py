@@ -1,7 +1,6 @@
 """Find the training data in a folder. Files kept for reporting, such as `test.csv`, are never opened."""
 
 import csv
-import io
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -9,10 +8,11 @@ from pathlib import Path
 
 from newsprism.article import Article
 from newsprism.errors import InputError
-from newsprism.files.articles import ReadOptions, read_articles
+from newsprism.files.articles import read_articles
 from newsprism.files.columns import cell_text
-from newsprism.files.pairs import Pair, articles_of, is_pair_table, read_pairs
-from newsprism.files.records import read_records
+from newsprism.files.formats import read_records
+from newsprism.files.options import ReadOptions
+from newsprism.files.pairs import Pair, is_pair_table, read_pairs, rows_of
 from newsprism.files.sources import format_of, load
 from newsprism.similarity.scorer import DIMENSIONS, LEAST_ALIKE, MOST_ALIKE
 
@@ -59,8 +59,8 @@ def content_only(article: Article) -> Article:
 
 
 def rate_pairs(pairs: list[Pair], articles: list[Article], options: ReadOptions) -> list[RatedPair]:
-    found = zip(pairs, articles_of(pairs, articles, options.on_skip), strict=True)
-    return [RatedPair(*both, ratings_of(pair)) for pair, both in found if both]
+    found = zip(pairs, rows_of(pairs, [article.id for article in articles], options.on_skip), strict=True)
+    return [RatedPair(articles[rows[0]], articles[rows[1]], ratings_of(pair)) for pair, rows in found if rows]
 
 
 def rated_pairs(folder: Path, options: ReadOptions) -> list[RatedPair]:
@@ -118,9 +118,7 @@ def _sts_pairs(path: Path) -> list[RatedPair]:
     if format_of(path) != "table" or not path.is_file():
         return []
     try:
-        rows = [
-            (a, b, float(score)) for a, b, score in filter(None, csv.reader(io.StringIO(load(path).text())))
-        ]
+        rows = [(a, b, float(score)) for a, b, score in filter(None, csv.reader(load(path).lines()))]
     except (ValueError, csv.Error):
         return []
     step = (LEAST_ALIKE - MOST_ALIKE) / _STS_BEST

@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
-from newsprism.files.articles import ReadOptions, read_articles
+from newsprism.files.articles import read_articles
 from newsprism.files.labels import read_labelled
+from newsprism.files.options import ReadOptions
 from newsprism.fitting.credibility import GraphTrainer, fit_credibility
 from newsprism.fitting.credibility_data import training_corpus
 from newsprism.fitting.data import content_only, rated_pairs

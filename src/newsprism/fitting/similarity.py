@@ -12,6 +12,7 @@ from newsprism.article import Article
 from newsprism.errors import InputError
 from newsprism.fitting.boosting import export_trees
 from newsprism.fitting.data import RatedPair
+from newsprism.fitting.held_out import honest_cosines
 from newsprism.fitting.metrics import pearson
 from newsprism.profile import Profile, profile_articles
 from newsprism.similarity.features import pair_features
@@ -54,7 +55,7 @@ def fit_similarity(
     if len(pairs) < MIN_PAIRS:
         raise InputError(f"Fitting needs at least {MIN_PAIRS} rated pairs, and there are {len(pairs)}.")
     dimensions = [name for name in DIMENSIONS if np.mean([name in pair.ratings for pair in pairs]) >= 0.9]
-    features = [pair_features(profiles[pair.a.fingerprint], profiles[pair.b.fingerprint]) for pair in pairs]
+    features = described(pairs, profiles)
     targets = np.array(
         [[pair.ratings.get(name, pair.ratings["Overall"]) for name in dimensions] for pair in pairs]
     )
@@ -69,12 +70,7 @@ def fit_similarity(
     for head, table in tables.items():
         tensors |= _fit_head(table, names[head], targets, importance).tensors(head)
 
-    predicted = np.empty_like(targets)
-    folds = _folds(pairs)
-    for fold in np.unique(folds):
-        train = folds != fold
-        fitted = _fit_head(tables["full"][train], names["full"], targets[train], importance[train])
-        predicted[~train] = fitted.predict(tables["full"][~train]).clip(MOST_ALIKE, LEAST_ALIKE)
+    predicted = cross_validated(pairs, tables["full"], names["full"], targets)
     whole = np.array([pair.weight == 1 and bool(pair.a.text and pair.b.text) for pair in pairs])
     whole = whole if whole.sum() >= MIN_PAIRS else importance == 1
     correlations = {
@@ -92,7 +88,29 @@ def fit_similarity(
     out.save("similarity", tensors, settings)
 
 
-def _folds(pairs: Sequence[RatedPair]) -> np.ndarray:
+def described(pairs: Sequence[RatedPair], profiles: Mapping[str, Profile]) -> list[dict[str, float]]:
+    features = [pair_features(profiles[pair.a.fingerprint], profiles[pair.b.fingerprint]) for pair in pairs]
+    cosines = honest_cosines(pairs, [row["lead cosine"] for row in features])
+    return [row | {"lead cosine": cosine} for row, cosine in zip(features, cosines, strict=True)]
+
+
+def cross_validated(
+    pairs: Sequence[RatedPair], table: np.ndarray, names: list[str], targets: np.ndarray
+) -> np.ndarray:
+    """Each pair's ratings, as predicted by a head fitted on the other folds."""
+    predicted, folds, importance = (
+        np.empty_like(targets),
+        pair_folds(pairs),
+        np.array([pair.weight for pair in pairs]),
+    )
+    for fold in np.unique(folds):
+        train = folds != fold
+        fitted = _fit_head(table[train], names, targets[train], importance[train])
+        predicted[~train] = fitted.predict(table[~train]).clip(MOST_ALIKE, LEAST_ALIKE)
+    return predicted
+
+
+def pair_folds(pairs: Sequence[RatedPair]) -> np.ndarray:
     """Pairs that share an article share a fold, unless that would leave too little to train on."""
     ends = np.unique([(pair.a.id, pair.b.id) for pair in pairs], return_inverse=True)[1].reshape(-1, 2)
     size = ends.max() + 1

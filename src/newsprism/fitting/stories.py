@@ -9,20 +9,23 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 
 from newsprism.fitting.boosting import export_trees
 from newsprism.fitting.data import RatedPair
+from newsprism.fitting.held_out import honest_cosines
 from newsprism.grouping.candidates import candidate_pairs
 from newsprism.grouping.same_event import NEEDS_TRANSFORMER, event_features, linear_terms
 from newsprism.grouping.table import ProfileTable
 from newsprism.profile import Profile
+from newsprism.similarity.scorer import Scorer
 from newsprism.weights import Weights
 
 # Chosen with `benchmarks/accuracy.py --thresholds`.
-THRESHOLD = -1.0
+THRESHOLD, SIZE_MARGIN = -1.75, 1.0
 # How much more a pair in two languages must score. Chosen on the training pairs.
-LANGUAGE_MARGIN = 0.5
+LANGUAGE_MARGIN = 0.25
 
 # Known stories give many times more pairs than the ratings do, all on one subject.
 _STORY_PAIR_WEIGHT = 0.05
 _STRANGER_WEIGHT = 0.3
+_NEIGHBOUR_PAIRS, _NEIGHBOUR_WEIGHT = 40_000, 0.3
 _RIDGE = 0.1
 _PULL_BETWEEN_HALVES = 1.0
 
@@ -36,7 +39,11 @@ def fit_stories(
     profiles: Mapping[str, Profile],
     out: Weights,
 ) -> None:
-    parts = [*_story_examples(story_profiles, stories), *_rated_examples(pairs, profiles)]
+    parts = [
+        *_story_examples(story_profiles, stories),
+        *_rated_examples(pairs, profiles),
+        _neighbour_examples(pairs, profiles, out),
+    ]
     features = {name: np.concatenate([part[0][name] for part in parts]) for name in parts[0][0]}
     same, importance = (np.concatenate([part[column] for part in parts]) for column in (1, 2))
     names = {"full": list(features), "lexical": [name for name in features if name not in NEEDS_TRANSFORMER]}
@@ -60,9 +67,8 @@ def fit_stories(
             np.vstack([table, table])[shares > 0], labels[shares > 0], sample_weight=shares[shares > 0]
         )
         tensors |= export_trees(booster, table).tensors(head)
-    out.save(
-        "stories", tensors, {"threshold": THRESHOLD, "language margin": LANGUAGE_MARGIN, "features": names}
-    )
+    margins = {"threshold": THRESHOLD, "size margin": SIZE_MARGIN, "language margin": LANGUAGE_MARGIN}
+    out.save("stories", tensors, {**margins, "features": names})
 
 
 def _sign(feature: str) -> int:
@@ -88,10 +94,34 @@ def _rated_examples(pairs: Sequence[RatedPair], profiles: Mapping[str, Profile])
     a, b = np.array([(rows[pair.a.fingerprint], rows[pair.b.fingerprint]) for pair in pairs]).T
     same = np.interp([pair.ratings["Overall"] for pair in pairs], (1.5, 3), (1, 0))
     strangers = np.random.default_rng(0).permutation(b)
+    rated = event_features(table, a, b)
+    rated["lead"] = honest_cosines(pairs, rated["lead"])
     return [
-        (event_features(table, a, b), same, np.array([pair.weight for pair in pairs])),
+        (rated, same, np.array([pair.weight for pair in pairs])),
         (event_features(table, a, strangers), np.zeros(len(a)), np.full(len(a), _STRANGER_WEIGHT)),
     ]
+
+
+def _neighbour_examples(
+    pairs: Sequence[RatedPair], profiles: Mapping[str, Profile], weights: Weights
+) -> Examples:
+    """Candidate pairs among the rated articles, as the slower pair scorer rates them.
+
+    Most are strangers that happen to be each other's nearest, which grouping meets and the rated pairs lack.
+    """
+    whole = sorted({article.fingerprint for pair in pairs if pair.weight == 1 for article in pair.input})
+    listed = [profiles[fingerprint] for fingerprint in whole]
+    rows, table = {fingerprint: row for row, fingerprint in enumerate(whole)}, ProfileTable(listed)
+    rated = {frozenset(rows.get(article.fingerprint) for article in pair.input) for pair in pairs}
+    drawn = np.random.default_rng(0).permutation(np.stack(candidate_pairs(table), axis=1))[:_NEIGHBOUR_PAIRS]
+    unrated = [(a, b) for a, b in drawn.tolist() if frozenset((a, b)) not in rated]
+    overall = np.array([scores.overall for scores in Scorer(weights).score(unrated, whole, listed)])
+    a, b = np.array(unrated).T
+    return (
+        event_features(table, a, b),
+        np.interp(overall, (1.5, 3), (1, 0)) ** 2,
+        np.full(len(a), _NEIGHBOUR_WEIGHT),
+    )
 
 
 def _fit_linear(table: np.ndarray, signs: list[int], same: np.ndarray, importance: np.ndarray) -> np.ndarray:

@@ -15,6 +15,7 @@ from newsprism.grouping.same_event import same_event
 from newsprism.grouping.table import ProfileTable
 from newsprism.profile import Profile
 from newsprism.progress import progress_bar
+from newsprism.shelf import picked
 from newsprism.weights import Weights
 
 
@@ -34,16 +35,23 @@ def assign(
         # Left in, copies would fill each other's lists of neighbours and make their words look common.
         originals = find_originals(articles, profiles, weights)
         independent, slots = np.unique(originals, return_inverse=True)
-        distinct = [profiles[row] for row in independent]
+        distinct = picked(profiles, independent)
         bar.update()
         table = ProfileTable(distinct)
         a, b = candidate_pairs(table)
         bar.update()
         model = same_event(weights)
         score = RememberedScores(partial(model, table), table.size)
-        roundups = find_roundups([articles[row] for row in independent], distinct, table, (a, b), weights)
+        roundups = find_roundups(picked(articles, independent), distinct, table, (a, b), weights)
         bar.update()
         ordinary = ~(roundups[a] | roundups[b])
-        groups = link(table.size, a[ordinary], b[ordinary], score, model.threshold(table.size) - breadth)
+        groups = link(
+            np.arange(table.size),
+            a[ordinary],
+            b[ordinary],
+            score,
+            model.threshold(table.size, breadth),
+            table.langs,
+        )
         bar.update()
     return Assignment(groups[slots], originals, roundups[slots])

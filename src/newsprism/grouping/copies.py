@@ -1,6 +1,6 @@
 """Find wire copies: texts that reprint another with light edits, and change none of its facts."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -35,8 +35,13 @@ class _Wording(NamedTuple):
     """The numbers, places and names, each filed under the words beside it."""
 
 
-def find_originals(articles: Sequence[Article], profiles: Sequence[Profile], weights: Weights) -> np.ndarray:
-    """Each article's original, which may be itself: the earliest, then longest, text that it reprints."""
+def find_originals(
+    articles: Sequence[Article], profiles: Sequence[Profile], weights: Weights, settled: int = 0
+) -> np.ndarray:
+    """Each article's original, which may be itself: the earliest, then longest, text that it reprints.
+
+    The first `settled` articles are known to be originals.
+    """
 
     @lru_cache(maxsize=1024)
     def wording(row: int) -> _Wording:
@@ -44,25 +49,40 @@ def find_originals(articles: Sequence[Article], profiles: Sequence[Profile], wei
         lang = profiles[row].lang
         return _wording(lexicon(lang, weights).split(without_attribution(readable_text(articles[row]))), lang)
 
+    def reprints(row: int, other: int) -> bool:
+        ours, theirs = profiles[row], profiles[other]
+        return ours.fingerprint == theirs.fingerprint or (
+            cosine(ours.words, theirs.words) >= _MIN_COSINE
+            and not _MAX_DAYS < abs(days[row] - days[other]) < np.inf
+            and float(incident_conflict(ours.incidents, theirs.incidents)) < 0.3
+            and _is_copy(wording(row), wording(other))
+        )
+
+    days, lengths, sketches = [], [], []
+    for profile in profiles:
+        days.append(np.inf if profile.day is None else profile.day)
+        lengths.append(float(profile.form[0]))
+        sketches.append(profile.sketch.tobytes())
+    hashes, counts = np.unique(np.frombuffer(b"".join(sketches), np.uint32), return_counts=True)
+    holders: dict[int, list[int]] = {key: [] for key in hashes[counts > 1].tolist()}
+
     originals = np.arange(len(articles))
-    holders: dict[int, list[int]] = defaultdict(list)
-    days = [np.inf if profile.day is None else profile.day for profile in profiles]
-    for row in sorted(range(len(articles)), key=lambda row: (days[row], -len(articles[row].text), row)):
-        profile, hashes = profiles[row], profiles[row].sketch.tolist()
-        earlier = {other for key in hashes for other in holders.get(key, [])[-_ORIGINALS_PER_HASH:]}
-        ranked = sorted((-cosine(profile.words, profiles[other].words), other) for other in earlier)
-        for distance, other in ranked[:_ORIGINALS_COMPARED]:
-            if profile.fingerprint == profiles[other].fingerprint or (
-                -distance >= _MIN_COSINE
-                and not _MAX_DAYS < days[row] - days[other] < np.inf
-                and incident_conflict(profile.incidents, profiles[other].incidents) < 0.3
-                and _is_copy(wording(row), wording(other))
-            ):
-                originals[row] = other
-                break
+    for row in sorted(range(len(articles)), key=lambda row: (row >= settled, days[row], -lengths[row], row)):
+        sketch = memoryview(sketches[row]).cast("I")
+        shared = [holders[key] for key in sketch if key in holders]
+        earlier = Counter(other for rows in shared for other in rows[-_ORIGINALS_PER_HASH:])
+        # One hash in common is a stock phrase, unless the text has few more.
+        likely = (
+            other for other, count in earlier.most_common(_ORIGINALS_COMPARED) if count > len(sketch) // 8
+        )
+        if (
+            row >= settled
+            and (found := next((other for other in likely if reprints(row, other)), None)) is not None
+        ):
+            originals[row] = found
         else:
-            for key in hashes:
-                holders[key].append(row)
+            for rows in shared:
+                rows.append(row)
     return originals
 
 

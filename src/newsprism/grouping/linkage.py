@@ -5,6 +5,7 @@ mean score between their first few members, so a large story costs no more to co
 """
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import coo_array
@@ -14,8 +15,18 @@ from newsprism.grouping.candidates import distinct_pairs
 
 PairScore = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
-_DELEGATES = 8
-_BLOCK = 2**15
+DELEGATES = 8
+_BLOCK = 2**19
+
+
+class Threshold(NamedTuple):
+    """The mean score that two groups must reach to merge."""
+
+    base: float
+    size_margin: float = 0
+    """Its rise with the log of the smaller group's size. Look-alike events each gather their own reports."""
+    caution: float = 0
+    """Its least rise, for stock phrases that pass for telling ones. Across languages it counts half."""
 
 
 class RememberedScores:
@@ -36,14 +47,27 @@ class RememberedScores:
         return self._values[self._keys.searchsorted(keys)]
 
 
-def link(size: int, a: np.ndarray, b: np.ndarray, score: PairScore, threshold: float) -> np.ndarray:
-    """A group number for each of `size` items, given candidate pairs. Their order should be arbitrary."""
-    groups = np.arange(size)
+def link(
+    groups: np.ndarray,
+    a: np.ndarray,
+    b: np.ndarray,
+    score: PairScore,
+    threshold: Threshold,
+    langs: np.ndarray,
+) -> np.ndarray:
+    """Merge the groups that items start in, given candidate pairs. The items' order should be arbitrary."""
+    a, b = distinct_pairs(groups[a], groups[b], size := len(groups))
     while True:
         members = delegates(groups)
-        closeness = mean_scores(members[a], members[b], score)
+        closeness = mean_scores(members, a, b, score)
         # Under average linkage, groups that are too far apart can only meet through a closer third.
-        close = closeness >= threshold
+        close = closeness >= threshold.base
+        a, b, closeness = a[close], b[close], closeness[close]
+        # One event's reports gather by language first, so across languages size proves nothing.
+        same_language = mean_scores(members, a, b, lambda i, j: langs[i] == langs[j])
+        sizes = (members >= 0).sum(axis=1)
+        rise = threshold.size_margin * same_language * np.log(np.minimum(sizes[a], sizes[b]))
+        close = closeness >= threshold.base + np.maximum(rise, threshold.caution * (1 + same_language) / 2)
         a, b, closeness = a[close], b[close], closeness[close]
         if not len(a):
             return groups
@@ -56,16 +80,16 @@ def delegates(groups: np.ndarray) -> np.ndarray:
     """The first members of each group, padded with -1."""
     order = np.argsort(groups, kind="stable")
     rank = np.arange(len(groups)) - groups[order].searchsorted(groups[order])
-    members = np.full((groups.max() + 1, _DELEGATES), -1)
-    members[groups[order][rank < _DELEGATES], rank[rank < _DELEGATES]] = order[rank < _DELEGATES]
+    members = np.full((groups.max() + 1, DELEGATES), -1)
+    members[groups[order][rank < DELEGATES], rank[rank < DELEGATES]] = order[rank < DELEGATES]
     return members
 
 
-def mean_scores(left: np.ndarray, right: np.ndarray, score: PairScore) -> np.ndarray:
-    """For each row, the mean score between the members on the left and those on the right."""
+def mean_scores(members: np.ndarray, a: np.ndarray, b: np.ndarray, score: PairScore) -> np.ndarray:
+    """For each i, the mean score between the members of group a[i] and those of b[i]."""
     means = [np.empty(0)]
-    for start in range(0, len(left), _BLOCK):
-        ours, theirs = left[start : start + _BLOCK], right[start : start + _BLOCK]
+    for start in range(0, len(a), _BLOCK):
+        ours, theirs = members[a[start : start + _BLOCK]], members[b[start : start + _BLOCK]]
         row, i, j = ((ours >= 0)[:, :, None] & (theirs >= 0)[:, None, :]).nonzero()
         means.append(np.bincount(row, score(ours[row, i], theirs[row, j])) / np.bincount(row))
     return np.concatenate(means)

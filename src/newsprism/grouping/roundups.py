@@ -6,13 +6,15 @@ article, and another passage the same event as an unrelated article.
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from newsprism.article import Article
 from newsprism.grouping.same_event import same_event
-from newsprism.grouping.table import ProfileTable, row_products
+from newsprism.grouping.table import ProfileTable
 from newsprism.profile import Profile, profile_articles
+from newsprism.shelf import picked
 from newsprism.text.bags import cosine
 from newsprism.text.sentences import sentence_spans
 from newsprism.text.terms import gram_bag
@@ -34,34 +36,37 @@ def find_roundups(
     table: ProfileTable,
     candidates: tuple[np.ndarray, np.ndarray],
     weights: Weights,
+    settled: int = 0,
 ) -> np.ndarray:
-    """Whether each row is a round-up."""
+    """Whether each row is a round-up. The first `settled` are known not to be."""
     confirmable, passages = [], []
     for whole, *parts in _suspects(table, *candidates, weights).tolist():
-        if found := _passages(
-            articles[whole], profiles[whole].lang, [profiles[part] for part in parts], weights
+        if whole >= settled and (
+            found := _passages(
+                articles[whole], profiles[whole].lang, [profiles[part] for part in parts], weights
+            )
         ):
             confirmable.append((whole, *parts))
             passages += found
     roundups = np.zeros(table.size, bool)
     if confirmable:
-        whole, first, second = np.array(confirmable).T
-        extended = ProfileTable([*profiles, *profile_articles(passages, weights)])
-        on_first = table.size + 2 * np.arange(len(whole))
-        score = same_event(weights)
-        own = np.minimum(score(extended, on_first, first), score(extended, on_first + 1, second))
-        crossed = np.maximum(score(extended, on_first, second), score(extended, on_first + 1, first))
-        roundups[whole[(own >= _SAME_EVENT) & (crossed <= _UNRELATED)]] = True
+        wholes, reports = np.split(np.array(confirmable), [1], axis=1)
+        compared = [*picked(profiles, reports.ravel()), *profile_articles(passages, weights)]
+        score = partial(same_event(weights), ProfileTable(compared, table.counts))
+        report = np.arange(reports.size)
+        own = score(report + reports.size, report).reshape(-1, 2).min(axis=1)
+        crossed = score(report + reports.size, report ^ 1).reshape(-1, 2).max(axis=1)
+        roundups[wholes[(own >= _SAME_EVENT) & (crossed <= _UNRELATED)]] = True
     return roundups
 
 
 def _suspects(table: ProfileTable, a: np.ndarray, b: np.ndarray, weights: Weights) -> np.ndarray:
     """Rows of an article and two that each share much with it, and nothing with each other."""
-    overlap = row_products(table.grams, a, b)
+    overlap = table.cosines("grams", a, b)
     # Translations share fewer spellings.
     overlap[table.langs[a] != table.langs[b]] *= 1.5
     close = np.flatnonzero(overlap >= _MIN_OVERLAP)
-    close = close[row_products(table.names, a[close], b[close]) >= _MIN_NAME_OVERLAP]
+    close = close[table.cosines("names", a[close], b[close]) >= _MIN_NAME_OVERLAP]
     whole, part = np.concatenate([a[close], b[close]]), np.concatenate([b[close], a[close]])
     overlap = np.tile(overlap[close], 2)
     order = np.lexsort((part, -overlap, whole))
@@ -73,7 +78,7 @@ def _suspects(table: ProfileTable, a: np.ndarray, b: np.ndarray, weights: Weight
         lead = whole.searchsorted(whole) + rank
         rows = np.flatnonzero(np.arange(len(whole)) > lead)
         rows = rows[overlap[rows] >= _MIN_BALANCE * overlap[lead[rows]]]
-        between = row_products(table.grams, part[rows], part[lead[rows]])
+        between = table.cosines("grams", part[rows], part[lead[rows]])
         rows = rows[between <= _MAX_OVERLAP_BETWEEN_PARTS * overlap[rows]]
         rows = rows[same_event(weights)(table, part[rows], part[lead[rows]]) <= _UNRELATED]
         found.append(np.stack([whole[rows], part[lead[rows]], part[rows]], axis=1))

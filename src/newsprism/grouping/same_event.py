@@ -3,20 +3,23 @@
 from functools import cache
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from newsprism.grouping.table import ProfileTable, row_products
-from newsprism.text.incidents import incident_conflict
+from newsprism.grouping.linkage import Threshold
+from newsprism.grouping.table import ProfileTable
+from newsprism.text.incidents import conflict_certainty, incident_conflict
 from newsprism.trees import Trees
 from newsprism.weights import Weights
+from newsprism.workers import in_threads
 
 # The training sets hold almost no look-alikes of these kinds, so their penalties are set, not fitted.
 _OTHER_INCIDENT_PENALTY = 8.0
 _OTHER_SEASON_PENALTY = 6.0
 _INCIDENT_ABROAD_PENALTY = 3.0
+# The lexical head is fitted on pairs that the encoder brought together, and so expects too much.
+_WORDING_ONLY_PENALTY = 0.75
 _SEASON_DAYS = (45, 150)
 _FEW_AND_MANY = (10, 200)
-_BLOCK = 1024
+_BLOCK = 2048
 
 NEEDS_TRANSFORMER = ("lead", "other incident")
 
@@ -24,22 +27,18 @@ NEEDS_TRANSFORMER = ("lead", "other incident")
 def event_features(table: ProfileTable, a: np.ndarray, b: np.ndarray) -> dict[str, np.ndarray]:
     """Features of the pairs of rows a[i] and b[i]. Those named "other" speak against one event."""
 
-    def disagreement(matrix: csr_array) -> np.ndarray:
-        counts = np.diff(matrix.indptr)
-        return (np.minimum(counts[a], counts[b]) > 0) * (1 - np.sqrt(row_products(matrix, a, b)))
+    shared = {kind: np.sqrt(table.cosines(kind, a, b)) for kind in table.bags}
+
+    def disagreement(kind: str) -> np.ndarray:
+        return (table.has(kind, a) & table.has(kind, b)) * (1 - shared[kind])
 
     gap = np.abs(table.days[a] - table.days[b])
     return {
-        "lead": row_products(table.leads, a, b),
-        "words": np.sqrt(row_products(table.words, a, b)),
-        "grams": np.sqrt(row_products(table.grams, a, b)),
-        "headlines": np.sqrt(row_products(table.headlines, a, b)),
-        "names": np.sqrt(row_products(table.names, a, b)),
-        "numbers": np.sqrt(row_products(table.numbers, a, b)),
-        "other numbers": disagreement(table.numbers),
-        "other localities": disagreement(table.localities),
-        "other countries": disagreement(table.countries),
-        "other weekdays": disagreement(table.weekdays),
+        "lead": table.cosines("leads", a, b),
+        **{kind: shared[kind] for kind in ("words", "grams", "headlines", "names", "numbers")},
+        **{
+            f"other {kind}": disagreement(kind) for kind in ("numbers", "localities", "countries", "weekdays")
+        },
         "other incident": incident_conflict(table.incidents[a], table.incidents[b]),
         "other day": np.nan_to_num(np.log((1 + np.minimum(gap, 365)) / 3)),
         "brevity": np.maximum(5 - np.minimum(table.lengths[a], table.lengths[b]), 0),
@@ -60,18 +59,22 @@ class SameEvent:
     def __init__(self, weights: Weights) -> None:
         tensors, settings = weights.load("stories")
         self._threshold: float = settings["threshold"]
+        self._size_margin: float = settings["size margin"]
         self.language_margin: float = settings["language margin"]
         self._heads = {
             name: (features, tensors[f"{name}.linear"], Trees.from_tensors(tensors, name))
             for name, features in settings["features"].items()
         }
 
-    def threshold(self, articles: int) -> float:
+    def threshold(self, articles: int, breadth: float = 0) -> Threshold:
         """In a small input, stock phrases look as rare as telling ones, so merging takes even odds."""
-        return float(np.interp(np.log(articles), np.log(_FEW_AND_MANY), (0, self._threshold)))
+        caution = float(np.interp(np.log(articles), np.log(_FEW_AND_MANY), (-self._threshold, 0)))
+        return Threshold(self._threshold - breadth, self._size_margin, caution)
 
     def __call__(self, table: ProfileTable, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-        blocks = [self._score(table, a[i : i + _BLOCK], b[i : i + _BLOCK]) for i in range(0, len(a), _BLOCK)]
+        blocks = in_threads(
+            lambda i: self._score(table, a[i : i + _BLOCK], b[i : i + _BLOCK]), range(0, len(a), _BLOCK)
+        )
         return np.concatenate([np.empty(0), *blocks])
 
     def _score(self, table: ProfileTable, a: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -87,7 +90,8 @@ class SameEvent:
         scores -= self.language_margin * features["languages differ"]
         incident = np.minimum(table.incidents[a].sum(axis=1), table.incidents[b].sum(axis=1))
         scores -= _INCIDENT_ABROAD_PENALTY * incident * (features["other countries"] == 1)
-        return scores - other_season - _OTHER_INCIDENT_PENALTY * features["other incident"]
+        other_incident = _OTHER_INCIDENT_PENALTY * conflict_certainty(features["other incident"])
+        return scores - other_season - other_incident - _WORDING_ONLY_PENALTY * ~supported
 
 
 same_event = cache(SameEvent)

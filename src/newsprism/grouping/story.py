@@ -1,9 +1,9 @@
 """A story as people see it: its headline, key names, languages, time span, outlets and independent texts."""
 
 import hashlib
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
@@ -13,6 +13,7 @@ from newsprism.article import Article
 from newsprism.grouping.assign import assign
 from newsprism.profile import Profile, readable_text
 from newsprism.progress import progress_bar
+from newsprism.shelf import picked
 from newsprism.text.language import SUPPORTED
 from newsprism.text.mentions import find_mentions, merge_terms
 from newsprism.text.words import lexicon
@@ -63,27 +64,39 @@ class Story:
 
 
 def find_stories(
-    articles: Sequence[Article], profiles: Sequence[Profile], breadth: float, weights: Weights
+    articles: Sequence[Article],
+    profiles: Sequence[Profile],
+    breadth: float,
+    weights: Weights,
+    brief: bool = False,
 ) -> list[Story]:
-    """The stories, those with the most independent texts first."""
+    """The stories, those with the most independent texts first. `brief` ones hold only abridged articles."""
     if not articles:
         return []
-    order = sorted(range(len(articles)), key=lambda row: (profiles[row].fingerprint, articles[row].id))
-    articles, profiles = [articles[row] for row in order], [profiles[row] for row in order]
+    keys = [(profile.fingerprint, article.id) for article, profile in zip(articles, profiles, strict=True)]
+    order = np.array(sorted(range(len(keys)), key=keys.__getitem__))
+    ids = [keys[row][1] for row in order]
+    del keys
+    articles, profiles = picked(articles, order), picked(profiles, order)
     groups, originals, roundups = assign(articles, profiles, breadth, weights)
-    members = defaultdict(list)
-    for row, (article, profile) in enumerate(zip(articles, profiles, strict=True)):
-        copy_of = None if originals[row] == row else articles[originals[row]].id
-        members[groups[row]].append((Member(article, profile.lang, copy_of, bool(roundups[row])), profile))
+    by_group = np.argsort(groups, kind="stable")
     stories = []
-    with progress_bar("Naming", len(members), "stories") as bar:
-        for group in members.values():
-            stories.append(_describe(group, weights))
-            bar.update()
+    with progress_bar("Naming", len(articles)) as bar:
+        for rows in np.split(by_group, np.flatnonzero(np.diff(groups[by_group])) + 1):
+            group = []
+            for row in rows.tolist():
+                profile, copy_of = profiles[row], None if originals[row] == row else ids[originals[row]]
+                group.append((Member(articles[row], profile.lang, copy_of, bool(roundups[row])), profile))
+            story = describe(group, weights)
+            if brief:
+                members = (replace(member, article=member.article.abridged()) for member in story.members)
+                story = replace(story, members=tuple(members))
+            stories.append(story)
+            bar.update(len(rows))
     return sorted(stories, key=lambda story: (-story.independent_texts, -len(story.members), story.id))
 
 
-def _describe(group: list[tuple[Member, Profile]], weights: Weights) -> Story:
+def describe(group: list[tuple[Member, Profile]], weights: Weights) -> Story:
     group.sort(key=lambda item: (item[1].day is None, item[1].day, item[0].copy_of is not None))
     members = [member for member, _ in group]
     languages = Counter(member.lang for member in members)
@@ -98,7 +111,7 @@ def _describe(group: list[tuple[Member, Profile]], weights: Weights) -> Story:
     dates = [member.article.published for member in members if member.article.published]
     first, first_profile = independent[0]
     return Story(
-        id="s" + hashlib.sha256(f"{first_profile.fingerprint}{first.article.id}".encode()).hexdigest()[:12],
+        id=story_id(first_profile.fingerprint, first.article.id),
         headline=central[0].article.headline,
         headline_lang=central[0].lang,
         names=_key_names(central, weights),
@@ -109,6 +122,10 @@ def _describe(group: list[tuple[Member, Profile]], weights: Weights) -> Story:
         end=max(dates, default=None),
         members=tuple(members),
     )
+
+
+def story_id(*origin: str) -> str:
+    return "s" + hashlib.sha256("".join(origin).encode()).hexdigest()[:12]
 
 
 def _key_names(members: list[Member], weights: Weights) -> tuple[str, ...]:
@@ -123,7 +140,7 @@ def _key_names(members: list[Member], weights: Weights) -> tuple[str, ...]:
     return tuple(dict.fromkeys(term.label for term in terms))
 
 
-def story_rows(stories: Sequence[Story], articles: Sequence[Article]) -> Iterator[dict[str, Any]]:
+def story_rows(stories: Sequence[Story], articles: Iterable[Article]) -> Iterator[dict[str, Any]]:
     """A row of `ROW_COLUMNS` for each of `articles`, in their order."""
 
     def iso(moment: datetime | None) -> str | None:

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from newsprism.credibility.verdict import Verdict
 from newsprism.files.output import whole_file
@@ -26,7 +26,7 @@ def write_html(
 ) -> None:
     """Write the result of `compare`, `stories` or `check` as a self-contained page."""
     if isinstance(result, Comparison):
-        write_page("compare.html", Path(path), comparison=result, sides=_sides(result))
+        write_page("compare.html", Path(path), comparison=result)
     elif result and isinstance(result[0], Verdict):
         write_verdicts(cast("Sequence[Verdict]", result), Path(path))
     else:
@@ -37,12 +37,12 @@ def write_html(
 
 
 def write_verdicts(verdicts: Sequence[Verdict], path: Path) -> None:
-    write_page("check.html", path, verdicts=most_suspect_first(verdicts), heatmap=heatmap)
+    write_page("check.html", path, verdicts=most_suspect_first(verdicts))
 
 
 def write_page(template: str, path: Path, **context: Any) -> None:
     with whole_file(path) as stream:
-        stream.writelines(_environment().get_template(template).generate(context))
+        stream.writelines(environment().get_template(template).generate(context))
 
 
 def _sides(comparison: Comparison) -> list[dict[str, Any]]:
@@ -66,14 +66,15 @@ def _web_address(url: str | None) -> str | None:
 
 
 @cache
-def _environment() -> Environment:
-    environment = Environment(
-        loader=PackageLoader("newsprism.report"),
+def environment(*packages: str) -> Environment:
+    """With the templates of `packages` beside the reports' own."""
+    templates = Environment(
+        loader=ChoiceLoader([PackageLoader(package) for package in ("newsprism.report", *packages)]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(language=language_name, web_address=_web_address)
-    environment.globals.update(wording=wording, SUPPORTED=SUPPORTED)
-    return environment
+    templates.filters.update(language=language_name, web_address=_web_address)
+    templates.globals.update(wording=wording, heatmap=heatmap, sides=_sides, SUPPORTED=SUPPORTED)
+    return templates

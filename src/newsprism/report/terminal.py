@@ -126,11 +126,16 @@ def show_verdicts(verdicts: Sequence[Verdict]) -> None:
         console.print(table, "")
     if len(ordered) > len(mapped) + _VERDICTS_SHOWN:
         console.print("These are the most suspect. For all of them, use -o FILE or --html FILE.")
-    console.print(plain(wording.tally(verdicts)), Text(wording.CAVEAT, "dim"), sep="\n")
+    console.print(
+        plain(wording.tally(result.verdict for result in verdicts)), Text(wording.CAVEAT, "dim"), sep="\n"
+    )
 
 
-def show_rows(rows: Sequence[Mapping[str, str | None]]) -> None:
-    table = plain_table(*(column.capitalize() for column in rows[0]))
+def show_rows(rows: Sequence[Mapping[str, object]], when_empty: str = "") -> None:
+    if not rows:
+        Console().print(plain(when_empty))
+        return
+    table = plain_table(*(column.capitalize().replace("_", " ") for column in rows[0]))
     for row in rows:
-        table.add_row(*(plain(value or "") for value in row.values()))
+        table.add_row(*(plain("" if value is None else str(value)) for value in row.values()))
     Console().print(table)

@@ -1,11 +1,13 @@
 """The phrases that pages and the terminal share."""
 
 from collections import Counter
-from collections.abc import Sequence
-from datetime import datetime
+from collections.abc import Iterable, Sequence
+from datetime import UTC, date, datetime
 from typing import TYPE_CHECKING
 
 from newsprism.credibility.verdict import TRUSTED, UNSURE, Verdict
+from newsprism.text.language import language_name
+from newsprism.text.places import country_name
 
 if TYPE_CHECKING:
     from newsprism.grouping.story import Story
@@ -40,23 +42,34 @@ def term_heading(kind: str, overlap: "Overlap") -> str:
     return "Names, rare words" if kind == "names" and caseless else kind.capitalize()
 
 
-def day(moment: datetime) -> str:
+def day(moment: date) -> str:
     return f"{moment.day} {moment:%b %Y}"
 
 
-def time_span(start: datetime | None, end: datetime | None) -> str:
+def day_and_time(moment: datetime) -> str:
+    """Midnight stands for a date that came without a time."""
+    return day(moment) + (f", {moment:%H:%M}" if moment.hour or moment.minute else "")
+
+
+def time_span(start: date | None, end: date | None) -> str:
     if start is None or end is None:
         return ""
     return day(start) if day(start) == day(end) else f"{day(start)} to {day(end)}"
 
 
 def coverage(story: "Story") -> list[str]:
-    parts = [counted(len(story.members), "article")]
-    if story.independent_texts < len(story.members):
-        parts.append(counted(story.independent_texts, "independent text"))
-    if story.outlets:
-        parts.append(counted(len(story.outlets), "outlet"))
-    return [part for part in (*parts, time_span(story.start, story.end)) if part]
+    return extent(len(story.members), story.independent_texts, len(story.outlets), story.start, story.end)
+
+
+def extent(
+    articles: int, texts: int, outlets: int, start: datetime | None, end: datetime | None
+) -> list[str]:
+    parts = [counted(articles, "article")]
+    if texts < articles:
+        parts.append(counted(texts, "independent text"))
+    if outlets:
+        parts.append(counted(outlets, "outlet"))
+    return [part for part in (*parts, time_span(start, end)) if part]
 
 
 def summary(stories: Sequence["Story"]) -> str:
@@ -73,6 +86,25 @@ def verdict(result: Verdict) -> str:
     return f"unsure: {result.reason}" if result.reason else finding(result.verdict)
 
 
-def tally(verdicts: Sequence[Verdict]) -> str:
-    counts = Counter(result.verdict for result in verdicts)
-    return " · ".join(f"{finding(name).capitalize()}: {count:,}" for name, count in counts.most_common())
+def tally(verdicts: Iterable[str] | Counter[str]) -> str:
+    return " · ".join(
+        f"{finding(name).capitalize()}: {count:,}" for name, count in Counter(verdicts).most_common()
+    )
+
+
+def ago(moment: datetime | None) -> str:
+    if moment is None:
+        return "never"
+    seconds = (datetime.now(UTC) - moment).total_seconds()
+    for unit, length in (("day", 86400), ("hour", 3600), ("minute", 60)):
+        if seconds >= length:
+            return f"{counted(int(seconds // length), unit)} ago"
+    return "just now"
+
+
+def facet_name(facet: str, key: str) -> str:
+    return language_name(key) if facet == "language" else country_name(key) if facet == "country" else key
+
+
+def percent(share: float) -> str:
+    return f"{share:.0%}" if share >= 0.1 or not share else f"{share:.1%}" if share >= 0.001 else "<0.1%"

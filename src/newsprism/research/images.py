@@ -73,7 +73,7 @@ def _find(address: str, settings: Settings) -> Path | str:
                 return "it is an address, and is fetched only with --set download_images=true"
             if not path.exists():
                 path.parent.mkdir(parents=True, exist_ok=True)
-                body = download(address, MAX_BYTES, DOWNLOAD_SECONDS, settings["allow_private"])
+                body = download(address, MAX_BYTES, DOWNLOAD_SECONDS, settings["allow_private"]).body
                 (draft := path.with_name(uuid.uuid4().hex)).write_bytes(body)
                 draft.replace(path)
         open_image(path)

@@ -11,9 +11,9 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
+from newsprism.catalogue import DESCRIPTION_FILE, system_class
 from newsprism.errors import InputError, ModelError
 from newsprism.progress import progress_bar
-from newsprism.research.catalogue import DESCRIPTION_FILE, system_class
 from newsprism.weights import FORMAT
 
 Settings = dict[str, Any]

@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 import torch
 
+from newsprism.catalogue import system_class, system_info
 from newsprism.credibility.checker import read
 from newsprism.errors import InputError
-from newsprism.files.articles import ReadOptions
 from newsprism.files.labels import Labelled, read_labelled
+from newsprism.files.options import ReadOptions
 from newsprism.fitting.data import read_rated
 from newsprism.progress import log
-from newsprism.research.catalogue import system_class, system_info
 from newsprism.research.credibility.base import Example
 from newsprism.research.loop import CHECKPOINT_FILE, fit, split_by_group
 from newsprism.research.system import System, torch_device

@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 import torch
@@ -32,7 +33,7 @@ def is_degenerate(translation: str, source: str) -> bool:
 
 
 class Translator:
-    def __init__(self, model: str, prompt: str, device: torch.device) -> None:
+    def __init__(self, model: str, prompt: str = "", device: torch.device | str = "cpu") -> None:
         self.name, self.device = model, device
         known = (known for family, known in _PROMPTS.items() if family in Path(model).name.lower())
         self.prompt = prompt or next(known, "{text}")
@@ -48,7 +49,7 @@ class Translator:
             for article, lang in zip(articles, langs, strict=True)
         ]
         foreign = [sentence for parts in split for part in parts for sentence in part if sentence[1] != "en"]
-        english = self._sentences(list(dict.fromkeys(foreign)))
+        english = self.sentences(list(dict.fromkeys(foreign)))
         if failed := sum(not translation for translation in english.values()):
             log.warning("Sentences left untranslated, since the model looped or gave nothing: %d", failed)
         translated = []
@@ -61,7 +62,13 @@ class Translator:
             )
         return translated
 
-    def _sentences(self, sentences: list[tuple[str, str]]) -> dict[tuple[str, str], str]:
+    @cached_property
+    def _loaded(self) -> tuple[transformers.PreTrainedModel, transformers.PreTrainedTokenizerBase]:
+        model = pretrained(transformers.AutoModelForSeq2SeqLM, self.name).to(self.device)
+        return model, pretrained(transformers.AutoTokenizer, self.name)
+
+    def sentences(self, sentences: list[tuple[str, str]]) -> dict[tuple[str, str], str]:
+        """The English for each text and its language; empty where the model failed."""
         if not sentences:
             return {}
         prompts = {
@@ -81,14 +88,11 @@ class Translator:
                 if (row := cache.execute(query, (self.name, prompt)).fetchone())
             }
             new = sorted(prompts.keys() - found.keys(), key=lambda key: (len(key[0]), key))
-            if new:
-                model = pretrained(transformers.AutoModelForSeq2SeqLM, self.name).to(self.device)
-                tokenizer = pretrained(transformers.AutoTokenizer, self.name)
             with progress_bar("Translating", len(new), "sentences") as bar:
                 for start in range(0, len(new), _BATCH):
                     batch = new[start : start + _BATCH]
                     for key, english in zip(
-                        batch, _generate(model, tokenizer, [prompts[key] for key in batch]), strict=True
+                        batch, _generate(*self._loaded, [prompts[key] for key in batch]), strict=True
                     ):
                         found[key] = "" if is_degenerate(english, key[0]) else english
                         cache.execute(

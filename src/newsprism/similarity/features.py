@@ -18,7 +18,7 @@ _EARTH_RADIUS_KM = 6371
 
 
 def pair_features(a: Profile, b: Profile) -> dict[str, float]:
-    """Features by name. Those that start with "lead" rest on the transformer."""
+    """Features by name. Only "lead cosine" rests on the transformer."""
     if (b.fingerprint, b.lang) < (a.fingerprint, a.lang):
         a, b = b, a
     return _content(a, b) | _entities(a, b) | _geography(a, b) | _time(a, b) | _style(a, b) | _tone(a, b)
@@ -113,8 +113,6 @@ def _style(a: Profile, b: Profile) -> dict[str, float]:
 
 def _tone(a: Profile, b: Profile) -> dict[str, float]:
     features = {}
-    for part, in_a, in_b in zip(("lead", "text"), a.tone.tolist(), b.tone.tolist(), strict=True):
-        for name, x, y in zip(TONES, in_a, in_b, strict=True):
-            features[f"{part} {name} gap"] = abs(x - y)
-            features[f"{part} {name}"] = x + y
+    for name, x, y in zip(TONES, a.tone.tolist(), b.tone.tolist(), strict=True):
+        features |= {f"{name} gap": abs(x - y), name: x + y}
     return features

@@ -7,7 +7,7 @@ import math
 from collections.abc import Mapping
 
 from newsprism.profile import Profile
-from newsprism.text.incidents import incident_conflict
+from newsprism.text.incidents import conflict_certainty, incident_conflict
 
 _OTHER_INCIDENT = {"overall": 3.5, "narrative": 3.3}
 _OTHER_COUNTRY = {"overall": 3.0, "geography": 3.4, "entities": 3.0}
@@ -18,7 +18,7 @@ _MIN_LOG_WORDS = math.log(30)
 def with_floors(
     ratings: dict[str, float], a: Profile, b: Profile, features: Mapping[str, float]
 ) -> dict[str, float]:
-    other_incident = min(max(2 * float(incident_conflict(a.incidents, b.incidents)) - 0.8, 0), 1)
+    other_incident = float(conflict_certainty(incident_conflict(a.incidents, b.incidents)))
     other_country = (
         features["country agreement"] == features["locality agreement"] == -1
         and features["names shared"] == 0

@@ -1,6 +1,6 @@
 """Rate pairs of profiles on SemEval's seven dimensions."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -9,6 +9,7 @@ import numpy as np
 
 from newsprism.errors import ModelError
 from newsprism.profile import Profile
+from newsprism.shelf import Lazy
 from newsprism.similarity.features import pair_features
 from newsprism.similarity.heads import Head
 from newsprism.similarity.lookalikes import with_floors
@@ -61,16 +62,13 @@ class Scorer:
         self.floors: bool = settings["floors"]
         self.heads = {name: Head.from_tensors(tensors, name) for name in self.features}
 
-    def score(self, pairs: Sequence[tuple[str, str]], profiles: Mapping[str, Profile]) -> list[Scores]:
-        """The scores of pairs of keys of `profiles`."""
-        both = [(profiles[a], profiles[b]) for a, b in pairs]
+    def score(
+        self, pairs: Sequence[tuple[int, int]], ids: Sequence[str], profiles: Sequence[Profile]
+    ) -> list[Scores]:
+        """The scores of pairs of rows of `ids` and `profiles`."""
+        both = Lazy(pairs, lambda pair: (profiles[pair[0]], profiles[pair[1]]))
         ratings = map_chunks(self._rate_chunk, both, "Scoring", unit="pairs", threads=1)
-        return [
-            Scores(
-                *ids, **rated, unsupported_languages=tuple(sorted({p.lang for p in pair if not p.supported}))
-            )
-            for ids, pair, rated in zip(pairs, both, ratings, strict=True)
-        ]
+        return [Scores(ids[a], ids[b], **rated) for (a, b), rated in zip(pairs, ratings, strict=True)]
 
     def _rate_chunk(self, pairs: Sequence[tuple[Profile, Profile]]) -> list[dict[str, Any]]:
         ratings = np.empty((len(pairs), len(self.dimensions)))
@@ -96,7 +94,9 @@ class Scorer:
                 scores = dict.fromkeys(names, MOST_ALIKE)
             elif self.floors:
                 scores = with_floors(scores, a, b, described)
-            rated.append({name: round(value, 4) for name, value in scores.items()})
+            unsupported = tuple(sorted({profile.lang for profile in (a, b) if not profile.supported}))
+            rounded = {name: round(value, 4) for name, value in scores.items()}
+            rated.append({**rounded, "unsupported_languages": unsupported})
         return rated
 
 

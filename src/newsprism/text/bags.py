@@ -21,7 +21,8 @@ class Bag(NamedTuple):
 
 
 def term_key(term: str) -> int:
-    return xxh32_intdigest(term.encode())
+    """31 bits, so that a key can be the column of a sparse matrix."""
+    return xxh32_intdigest(term.encode()) % (2**31 - 1)
 
 
 def count_bag(keys: np.ndarray, prominence: np.ndarray, rarity: np.ndarray) -> Bag:

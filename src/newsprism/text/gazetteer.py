@@ -5,6 +5,7 @@ import json
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -60,6 +61,7 @@ def gazetteer_folder() -> Path:
     return cached_folder("places-1", _build)
 
 
+@lru_cache(maxsize=2**16)
 def alias_word(word: str) -> str:
     """A word as the table spells it. Accents stay, or Spanish "será" would be a town in France."""
     if len(word) <= 3 and word.isupper():

@@ -90,3 +90,8 @@ def incident_shares(lead_vector: np.ndarray, pieces: np.ndarray, weights: Weight
 def incident_conflict(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """Near 1 where both leads clearly report an incident, and share no kind."""
     return np.maximum(np.minimum(a.sum(axis=-1), b.sum(axis=-1)) - np.sqrt(a * b).sum(axis=-1), 0)
+
+
+def conflict_certainty(conflict: np.ndarray) -> np.ndarray:
+    """From 0 to 1. A slight conflict is only one lead read less surely than the other."""
+    return np.interp(conflict, (0.4, 0.9), (0, 1))

@@ -49,11 +49,21 @@ def _log_prior(code: str) -> float:
     return -6 if code in SUPPORTED else -12 if len(code) == 2 else -30
 
 
+@cache
+def _codes_by_name() -> dict[str, str]:
+    return {language_name(code).lower(): code for code in identifier().labels}
+
+
+def language_code(name: str) -> str | None:
+    """The ISO 639 code for a tag such as `pt-BR`, or a name such as `German`."""
+    code = re.split("[-_]", name.strip().lower())[0]
+    code = _codes_by_name().get(code, "") if len(code) > 3 else _SAME_AS.get(code, code)
+    return code if code in SUPPORTED or (code and code in identifier().labels) else None
+
+
 def language_of(text: str, declared: str | None = None) -> str:
-    """An ISO 639 code: the declared one where it is a known tag such as `pt-BR`, and else the detected."""
-    code = re.split("[-_]", (declared or "").strip().lower())[0]
-    code = _SAME_AS.get(code, code)
-    if code in SUPPORTED or (code and code in identifier().labels):
+    """An ISO 639 code: the declared language where it is known, and else the detected."""
+    if declared and (code := language_code(declared)):
         return code
     sample = text[:_SAMPLE_CHARACTERS]
     if not any(map(str.isalpha, sample)):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 from ahocorasick_rs import AhoCorasick, MatchKind
+from babel import Locale
 
 from newsprism.cache import once
 from newsprism.text.bags import Bag, look_up, term_key, weighted_bag
@@ -25,6 +26,7 @@ from newsprism.text.words import MAX_RARITY, Words
 _INFLECTING = frozenset("bs cs el et fi hr hu hy ka lt lv mn pl ru sk sl sr uk".split())
 _ATTACHED_PREFIXES = {"ar": "بولف", "he": "בלמוה"}
 _UNSPACED_LANGUAGES = frozenset(["zh", "ja", "ko", "th", "lo", "km", "my"])
+_MAIN_COUNTRY = 0.4
 _JOINERS = frozenset([" ", "-", ". ", ".", "'", "’"])
 
 
@@ -61,6 +63,21 @@ def _unspaced_names() -> tuple[AhoCorasick, list[int]]:
 
 def place_name(place: int) -> str:
     return gazetteer()[2]["name"][place].decode(errors="ignore")
+
+
+@once
+def _country_codes() -> dict[int, str]:
+    return {term_key(code.decode()): code.decode() for code in np.unique(gazetteer()[2]["country"])}
+
+
+def main_countries(places: Geography) -> list[str]:
+    """The ISO codes of the countries that an article is about, not of those that it mentions in passing."""
+    keys, weights = places.countries
+    return [_country_codes()[key] for key in keys[weights >= _MAIN_COUNTRY].tolist()]
+
+
+def country_name(code: str) -> str:
+    return Locale("en").territories.get(code, code)
 
 
 def find_places(text: Words, lang: str) -> list[Mention]:

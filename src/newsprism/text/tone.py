@@ -1,4 +1,4 @@
-"""Sentiment and register, as directions in the encoder's multilingual space.
+"""Sentiment and register, as directions among the multilingual piece vectors.
 
 Each direction runs from one set of invented English sentences to another, so it needs no word list for
 each language.
@@ -9,7 +9,6 @@ from functools import cache
 import numpy as np
 
 from newsprism.encoder.pieces import piece_vectors, split_pieces
-from newsprism.encoder.vectors import encode
 from newsprism.weights import Weights
 
 _PLAIN = (
@@ -57,14 +56,11 @@ TONES = {
 
 
 def tone_directions() -> np.ndarray:
-    """For each tone, a direction among lead vectors and one among piece vectors."""
+    def centre(sentences: tuple[str, ...]) -> np.ndarray:
+        return piece_vectors(np.concatenate([split_pieces(sentence) for sentence in sentences])).mean(axis=0)
 
-    def centres(sentences: tuple[str, ...]) -> np.ndarray:
-        pieces = [split_pieces(sentence) for sentence in sentences]
-        return np.stack([encode(pieces).mean(axis=0), piece_vectors(np.concatenate(pieces)).mean(axis=0)])
-
-    directions = np.stack([centres(sentences) - centres(_PLAIN) for sentences in TONES.values()], axis=1)
-    return directions / np.linalg.norm(directions, axis=2, keepdims=True)
+    directions = np.stack([centre(sentences) - centre(_PLAIN) for sentences in TONES.values()])
+    return directions / np.linalg.norm(directions, axis=1, keepdims=True)
 
 
 @cache
@@ -72,6 +68,6 @@ def _stored_directions(weights: Weights) -> np.ndarray:
     return weights.load("directions")[0]["tones"]
 
 
-def tone(lead_vector: np.ndarray, mean_piece_vector: np.ndarray, weights: Weights) -> np.ndarray:
-    """How far the lead (first row) and the whole text (second row) lean towards each of `TONES`."""
-    return (_stored_directions(weights) * np.stack([lead_vector, mean_piece_vector])[:, None]).sum(axis=2)
+def tone(mean_piece_vector: np.ndarray, weights: Weights) -> np.ndarray:
+    """How far a text leans towards each of `TONES`."""
+    return (_stored_directions(weights) * mean_piece_vector).sum(axis=1)

@@ -44,6 +44,8 @@ class Words(NamedTuple):
 
 def fold(word: str) -> str:
     """Lower-case ASCII, so that spellings can meet across accents and scripts."""
+    if word.isascii() and word.isalnum():
+        return word.lower()
     return _NOT_ALPHANUMERIC.sub("", anyascii(word.replace("ç", "s")).lower())
 
 
@@ -81,7 +83,7 @@ def _describe(lexicon: Lexicon, text: str) -> Word:
     rarity = lower_rarity = lexicon.rarity(lower)
     capitalised = text[0].isupper()
     if capitalised:
-        rarity = min(lexicon.rarity(text), lexicon.rarity(text.capitalize()), lower_rarity)
+        rarity = min(lower_rarity, *map(lexicon.rarity, {text, text.capitalize()}))
     proper = (
         capitalised and len(text) > 1 and (rarity < lower_rarity or rarity >= MAX_RARITY) and rarity > 1.5
     )

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
+from xxhash import xxh3_64
 
 from newsprism.errors import ModelError
 
@@ -19,13 +20,28 @@ _SHIPPED = Path(__file__).parent
 class Weights:
     """A folder of fitted parts. The shipped ones stand in for any that it lacks."""
 
-    folder: Path = _SHIPPED
+    own: Path | None = None
+
+    @property
+    def folder(self) -> Path:
+        return self.own or _SHIPPED
 
     def has(self, part: str) -> bool:
         return (self.folder / f"{part}.json").is_file()
 
+    def _path(self, part: str) -> Path:
+        return (self.folder if self.has(part) else _SHIPPED) / f"{part}.json"
+
+    def digest(self, *parts: str) -> str:
+        """Changes whenever one of the parts does."""
+        digest = xxh3_64()
+        for path in map(self._path, parts):
+            for file in filter(Path.is_file, (path, path.with_suffix(".safetensors"))):
+                digest.update(file.read_bytes())
+        return digest.hexdigest()
+
     def load(self, part: str) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
-        path = (self.folder if self.has(part) else _SHIPPED) / f"{part}.json"
+        path = self._path(part)
         try:
             settings = json.loads(path.read_bytes())
             tensors = load_file(path.with_suffix(".safetensors"))
@@ -33,6 +49,8 @@ class Weights:
             raise ModelError(f"Cannot read the weights {path.with_suffix('.*')}: {error}") from error
         if not isinstance(settings, dict) or settings.get("format") != FORMAT:
             raise ModelError(f"{path} is not in weights format {FORMAT}. Fit it again with this version.")
+        if self.own and settings.get("encoder") not in (None, Weights().digest("encoder")):
+            raise ModelError(f"{path} was fitted on another version's encoder. Fit it again with this one.")
         return tensors, settings
 
     def save(self, part: str, tensors: dict[str, np.ndarray], settings: dict[str, Any]) -> None:
@@ -40,5 +58,6 @@ class Weights:
         path = self.folder / f"{part}.json"
         contiguous = {name: np.ascontiguousarray(tensor) for name, tensor in tensors.items()}
         path.with_suffix(".safetensors").write_bytes(save(contiguous))
-        text = json.dumps({"format": FORMAT, **settings}, indent=1, ensure_ascii=False)
+        basis = {} if part in ("encoder", "rarity") else {"encoder": Weights().digest("encoder")}
+        text = json.dumps({"format": FORMAT, **basis, **settings}, indent=1, ensure_ascii=False)
         path.write_text(text + "\n", encoding="utf-8")

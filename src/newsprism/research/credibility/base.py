@@ -1,7 +1,7 @@
 """What the systems that label articles share."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -19,7 +19,7 @@ from newsprism.credibility.checker import (
     softmax,
     windows,
 )
-from newsprism.credibility.verdict import MIN_WORDS, TOO_SHORT, WEAK_EVIDENCE, Verdict
+from newsprism.credibility.verdict import MIN_WORDS, PARTIAL, TOO_SHORT, WEAK_EVIDENCE, Verdict
 from newsprism.errors import InputError
 from newsprism.fitting.metrics import confusion_matrix, macro_f1
 from newsprism.progress import progress_bar
@@ -97,8 +97,7 @@ class Classifier(System):
         attention = self.attention_of(self.prepare([reading.words[first] or [""]]))
         return None if attention is None else attention[0].mean(dim=0).cpu().numpy()
 
-    def check(self, articles: Sequence[Article], explain: bool = True) -> list[Verdict]:
-        verdicts = []
+    def stream(self, articles: Sequence[Article], explain: bool = True) -> Iterator[Verdict]:
         with progress_bar("Checking", len(articles)) as bar:
             for start in range(0, len(articles), _ARTICLES_AT_ONCE):
                 chunk = articles[start : start + _ARTICLES_AT_ONCE]
@@ -112,9 +111,10 @@ class Classifier(System):
                         else None
                     )
                     reason = TOO_SHORT if is_too_short(reading, self.learned["min_words"]) else weak
-                    verdicts.append(make_verdict(article, reading, self.labels, judgement, reason))
+                    yield make_verdict(
+                        article, reading, self.labels, judgement, PARTIAL if article.partial else reason
+                    )
                 bar.update(len(chunk))
-        return verdicts
 
     def _judge(self, readings: Sequence[Reading], explain: bool) -> list[Judgement]:
         parts = [

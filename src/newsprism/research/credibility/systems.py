@@ -111,13 +111,13 @@ class BertLstm(Classifier):
 class SentenceGraph(WordClassifier):
     """An LSTM reads each sentence, a graph layer lets them hear each other, and max-pooling sums up."""
 
-    defaults: ClassVar[Settings] = {"graph": 32}
+    defaults: ClassVar[Settings] = {"graph_width": 32}
     heads = 1
 
     def __init__(self, settings: Settings, learned: dict[str, Any]) -> None:
         super().__init__(settings, learned)
         self.lstm = nn.LSTM(settings["embedding"], settings["hidden"], batch_first=True)
-        self.output = nn.Linear(self.heads * settings["graph"], len(self.labels))
+        self.output = nn.Linear(self.heads * settings["graph_width"], len(self.labels))
 
     def interact(
         self, nodes: Tensor, mask: Tensor, items: Sequence[Document]
@@ -152,8 +152,8 @@ class Gcn(SentenceGraph):
 
     def __init__(self, settings: Settings, learned: dict[str, Any]) -> None:
         super().__init__(settings, learned)
-        self.convolution = GraphConvolution(settings["hidden"], settings["graph"])
-        self.self_attention = SelfAttention(settings["graph"]) if self.attends else None
+        self.convolution = GraphConvolution(settings["hidden"], settings["graph_width"])
+        self.self_attention = SelfAttention(settings["graph_width"]) if self.attends else None
 
     def interact(
         self, nodes: Tensor, mask: Tensor, items: Sequence[Document]
@@ -193,7 +193,7 @@ class GcnAttnSs(GcnSs):
 class Gat(SentenceGraph):
     def __init__(self, settings: Settings, learned: dict[str, Any]) -> None:
         super().__init__(settings, learned)
-        self.graph_attention = GraphAttention(settings["hidden"], settings["graph"], self.heads)
+        self.graph_attention = GraphAttention(settings["hidden"], settings["graph_width"], self.heads)
 
     def interact(
         self, nodes: Tensor, mask: Tensor, items: Sequence[Document]

@@ -76,11 +76,7 @@ def read_triples(path: Path) -> np.ndarray:
     source = load(path)
     if source.damage:
         raise InputError(f"{path}: {source.damage}")
-    rows = [
-        (number, line.split("\t"))
-        for number, line in enumerate(source.text().splitlines(), 1)
-        if line.strip()
-    ]
+    rows = [(number, line.split("\t")) for number, line in enumerate(source.lines(), 1) if line.strip()]
     if bad := [number for number, cells in rows if len(cells) != 3] or ([] if rows else [1]):
         raise InputError(
             f"{path}:{bad[0]}: a triple is a head, a relation and a tail, with tabs between them"

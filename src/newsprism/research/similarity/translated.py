@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import ClassVar
 
 from newsprism.article import Article
-from newsprism.files.articles import ReadOptions, read_articles
+from newsprism.files.articles import read_articles
+from newsprism.files.options import ReadOptions
 from newsprism.progress import log
 from newsprism.research.similarity.base import PairSystem
 from newsprism.research.system import Settings

@@ -29,6 +29,9 @@ class SystemInfo:
     """Its class, as `module:Class`."""
     needs_training: bool = True
 
+    def to_dict(self) -> dict[str, str | None]:
+        return {"name": self.name, "task": self.task, "summary": self.summary, "paper": self.paper}
+
 
 def _graph_paper(name: str, class_name: str, summary: str, lun: str | None, sln: str) -> SystemInfo:
     figures = f"SLN precision {sln}" + (f", LUN-test macro F1 {lun}" if lun else "")
@@ -101,13 +104,13 @@ def saved_system_info(folder: Path) -> SystemInfo | None:
     return system_info(name)
 
 
-def import_research(module: str) -> Any:
+def import_research(module: str, extra: str = "research") -> Any:
     try:
         return import_module(module)
     except ModuleNotFoundError as error:
         raise ModelError(
-            f"This needs {error.name}, which comes with the research extra. "
-            "In newsprism's folder, run: pip install '.[research]'"
+            f"This needs {error.name}, which comes with the {extra} extra. "
+            f"In newsprism's folder, run: pip install '.[{extra}]'"
         ) from error
 
 

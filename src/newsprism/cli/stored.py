@@ -1,0 +1,55 @@
+"""What the commands on a collection share: its file, and filters."""
+
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from newsprism.collection.store import Collection
+
+db_option = click.option(
+    "--db",
+    type=click.Path(path_type=Path, dir_okay=False),
+    envvar="NEWSPRISM_DB",
+    default="newsprism.db",
+    show_default=True,
+    help="The collection's file.",
+)
+mode_option = click.option(
+    "--mode",
+    type=click.Choice(["auto", "meaning", "exact"]),
+    default="auto",
+    help="auto is exact for a query with AND, OR or NOT, or wholly in quotes.",
+)
+_FILTERS = {
+    "since": ("DATE", "Only articles from this day on."),
+    "until": ("DATE", "Only articles up to this day."),
+    "lang": ("CODE", "Only articles in this language."),
+    "source": ("NAME", "Only articles from this outlet."),
+    "country": ("CODE", "Only articles about this country."),
+}
+
+
+def opened(db: Path, create: bool = False) -> "Collection":
+    """The collection, which is closed when the command ends."""
+    from newsprism.collection.store import Collection
+
+    return click.get_current_context().with_resource(Collection(db, create=create))
+
+
+def with_filter(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the filter options, as one argument `where`."""
+
+    @wraps(command)
+    def wrapper(*run: Any, **given: Any) -> None:
+        from newsprism.collection.filters import Filter
+
+        where = Filter(**{name: given.pop(name) for name in _FILTERS})
+        command(*run, where=where, **given)
+
+    for name, (metavar, summary) in reversed(_FILTERS.items()):
+        wrapper = click.option(f"--{name}", metavar=metavar, help=summary)(wrapper)
+    return wrapper

@@ -1,0 +1,1 @@
+"""A lasting collection of articles and their stories, in one SQLite file."""

@@ -1,0 +1,56 @@
+"""Store and load an article, and what is derived from it alone."""
+
+from collections.abc import Sequence
+from sqlite3 import Connection
+
+from newsprism.article import Article
+from newsprism.collection.database import column
+from newsprism.collection.index import signposts
+from newsprism.credibility.verdict import Verdict
+from newsprism.errors import NotFound
+from newsprism.profile import Profile, profile_version
+from newsprism.shelf import Lazy
+from newsprism.text.places import main_countries
+from newsprism.weights import Weights
+
+
+def row_of(connection: Connection, id_: str) -> int:
+    if rows := column(connection, "SELECT row FROM articles WHERE id = ?", id_):
+        return rows[0]
+    raise NotFound(f"There is no article with the id {id_!r}.")
+
+
+def load_article(connection: Connection, row: int) -> Article:
+    return Article.unpack(column(connection, "SELECT article FROM contents WHERE row = ?", int(row))[0])
+
+
+def load_profile(connection: Connection, row: int) -> Profile:
+    return Profile.unpack(column(connection, "SELECT profile FROM profiles WHERE row = ?", int(row))[0])
+
+
+def load_profiles(connection: Connection, rows: Sequence[int]) -> Sequence[Profile]:
+    return Lazy(rows, lambda row: load_profile(connection, row))
+
+
+def save_profiles(connection: Connection, rows: Sequence[int], packed: Sequence[bytes]) -> None:
+    profiles, version = list(map(Profile.unpack, packed)), profile_version(Weights())
+    for row, stored, profile, post in zip(rows, packed, profiles, signposts(profiles), strict=True):
+        connection.execute("INSERT OR REPLACE INTO profiles VALUES (?, ?, ?)", (row, version, stored))
+        connection.execute("INSERT OR REPLACE INTO signposts VALUES (?, ?)", (row, post.tobytes()))
+        connection.execute("DELETE FROM countries WHERE row = ?", [row])
+        connection.executemany(
+            "INSERT INTO countries VALUES (?, ?)", [(row, code) for code in main_countries(profile.places)]
+        )
+
+
+def load_verdict(connection: Connection, row: int, version: str) -> Verdict | None:
+    found = column(connection, "SELECT verdict FROM verdicts WHERE row = ? AND version = ?", row, version)
+    return Verdict.unpack(found[0], load_article(connection, row)) if found else None
+
+
+def save_verdict(connection: Connection, row: int, version: str, verdict: Verdict) -> None:
+    """The article may have been removed while it was being judged."""
+    connection.execute(
+        "INSERT OR REPLACE INTO verdicts SELECT row, ?, ? FROM articles WHERE row = ?",
+        (version, verdict.pack(), row),
+    )

@@ -1,0 +1,193 @@
+"""Change which articles a story has, keeping its summary and the log of changes in step."""
+
+import json
+import math
+import time
+from collections.abc import Sequence
+from itertools import count
+from sqlite3 import Connection
+
+from newsprism.collection.contents import load_article, load_profile
+from newsprism.collection.database import AMONG, column, listed
+from newsprism.collection.index import invalidate
+from newsprism.collection.words import index_words
+from newsprism.errors import NotFound
+from newsprism.grouping.story import Member, describe, story_id
+from newsprism.weights import Weights
+
+_ARTICLES_DESCRIBED = 12
+# A story must have e times the texts to rank with one that is this much newer.
+_COOLING_SECONDS = 2 * 86400
+
+
+def story_number(connection: Connection, id_: str) -> int:
+    """The story with this id, or the one that it was merged into."""
+    if found := column(connection, "SELECT coalesce(merged_into, number) FROM stories WHERE id = ?", id_):
+        return found[0]
+    raise NotFound(f"There is no story with the id {id_!r}.")
+
+
+class Editor:
+    """The changes of one transaction. `finish` must come last."""
+
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
+        self._touched: set[int] = set()
+        self._unannounced: set[int] = set()
+
+    def id_of(self, story: int) -> str:
+        return column(self.connection, "SELECT id FROM stories WHERE number = ?", story)[0]
+
+    def current(self, story: int) -> int:
+        return column(
+            self.connection, "SELECT coalesce(merged_into, number) FROM stories WHERE number = ?", story
+        )[0]
+
+    def is_empty(self, story: int) -> bool:
+        return not column(self.connection, "SELECT 1 FROM articles WHERE story = ? LIMIT 1", story)
+
+    def are_apart(self, one: int, other: int) -> bool:
+        return bool(column(self.connection, "SELECT 1 FROM apart WHERE a = ? AND b = ?", one, other))
+
+    def new_story(self, *origin: str) -> int:
+        ids = (story_id(*origin, "+" * attempt) for attempt in count())
+        id_ = next(
+            id_ for id_ in ids if not column(self.connection, "SELECT 1 FROM stories WHERE id = ?", id_)
+        )
+        [story] = column(
+            self.connection,
+            "INSERT INTO stories (id, created) VALUES (?, ?) RETURNING number",
+            id_,
+            time.time(),
+        )
+        self._unannounced.add(story)
+        return story
+
+    def joined(self, story: int, ids: Sequence[str]) -> None:
+        self._log("created" if story in self._unannounced else "grown", story, ids)
+        self._unannounced.discard(story)
+
+    def merge(self, story: int, into: int) -> None:
+        if story == into:
+            return
+        both = {"story": story, "into": into}
+        for statement in (
+            "UPDATE articles SET story = :into WHERE story = :story",
+            "UPDATE OR IGNORE apart SET a = :into WHERE a = :story",
+            "UPDATE OR IGNORE apart SET b = :into WHERE b = :story",
+            "DELETE FROM apart WHERE a = :story OR b = :story OR (a = :into AND b = :into)",
+            "UPDATE stories SET (pinned, dismissed) = (SELECT max(pinned), min(dismissed) FROM stories"
+            " WHERE number IN (:story, :into)) WHERE number = :into",
+            "UPDATE stories SET merged_into = :into, articles = 0, texts = 0, pinned = 0"
+            " WHERE number = :story OR merged_into = :story",
+        ):
+            self.connection.execute(statement, both)
+        self._log("merged", story, into=self.id_of(into))
+        self._touched.add(into)
+
+    def move(self, row: int, into: int | None) -> int:
+        """Move an article and its copies to a story, or to a new one, and keep the two stories apart."""
+        article = self.connection.execute("SELECT * FROM articles WHERE row = ?", [row]).fetchone()
+        source = article["story"]
+        ids = column(self.connection, "SELECT id FROM articles WHERE row = ? OR original = ?", row, row)
+        alone = (
+            len(ids) == column(self.connection, "SELECT count(*) FROM articles WHERE story = ?", source)[0]
+        )
+        if into == source or (alone and into is None):
+            return source
+        if alone and into:
+            self.merge(source, into)
+        else:
+            into = into or self.new_story(article["fingerprint"], article["id"])
+            self.connection.execute(
+                "INSERT OR IGNORE INTO apart VALUES (:a, :b), (:b, :a)", {"a": source, "b": into}
+            )
+            self._log("shrunk", source, ids)
+            self.joined(into, ids)
+        self.connection.execute(
+            "UPDATE articles SET story = :into, cluster = :cluster, moved = 1, original = nullif(:row, row)"
+            " WHERE row = :row OR original = :row",
+            {"into": into, "cluster": self.new_cluster(), "row": row},
+        )
+        if article["original"]:
+            invalidate(self.connection)
+        return into
+
+    def new_cluster(self) -> int:
+        """A number that no cluster has. Store an article under it before asking for another."""
+        query = "SELECT coalesce(max(cluster), 0) + 1 FROM articles WHERE original IS NULL"
+        return column(self.connection, query)[0]
+
+    def remove(self, rows: Sequence[int]) -> None:
+        if not rows:
+            return
+        query = f"SELECT story, json_group_array(id) FROM articles WHERE row {AMONG} GROUP BY story"
+        for story, ids in self.connection.execute(query, [listed(rows)]).fetchall():
+            self._log("shrunk", story, json.loads(ids))
+        for row in rows:
+            index_words(self.connection, row, load_article(self.connection, row), remove=True)
+            self.connection.execute("DELETE FROM articles WHERE row = ?", [row])
+            if heir := column(
+                self.connection, "SELECT row FROM articles WHERE original = ? ORDER BY time LIMIT 1", row
+            ):
+                self.connection.execute(
+                    "UPDATE articles SET original = nullif(?, row) WHERE original = ?", (heir[0], row)
+                )
+        invalidate(self.connection)
+
+    def finish(self) -> None:
+        for story in sorted(self._touched):
+            if self.current(story) != story:
+                continue
+            if self.is_empty(story):
+                self._log("removed", story)
+                self.connection.execute("DELETE FROM stories WHERE number = ?", [story])
+            else:
+                self._sum_up(story)
+
+    def _log(self, kind: str, story: int, ids: Sequence[str] = (), into: str | None = None) -> None:
+        self._touched.add(story)
+        self.connection.execute(
+            'INSERT INTO changes (kind, story, articles, "into", at) SELECT ?, id, ?, ?, ? '
+            "FROM stories WHERE number = ?",
+            (kind, json.dumps(ids), into, time.time(), story),
+        )
+
+    def _sum_up(self, story: int) -> None:
+        connection = self.connection
+        articles, texts, outlets, fresh = connection.execute(
+            "SELECT count(*), sum(original IS NULL), count(DISTINCT outlet), max(fresh) "
+            "FROM articles WHERE story = ?",
+            [story],
+        ).fetchone()
+        dated = "SELECT published FROM articles WHERE story = :story AND published IS NOT NULL ORDER BY time"
+        languages = column(
+            connection,
+            "SELECT lang FROM articles WHERE story = ? GROUP BY lang ORDER BY count(*) DESC",
+            story,
+        )
+        connection.execute(
+            "UPDATE stories SET articles = :articles, texts = :texts, outlets = :outlets, heat = :heat,"
+            f' languages = :languages, start = ({dated} LIMIT 1), "end" = ({dated} DESC '
+            f"LIMIT 1) WHERE number = :story",
+            {
+                "story": story,
+                "articles": articles,
+                "texts": texts,
+                "outlets": outlets,
+                "languages": json.dumps(languages),
+            }
+            | {"heat": math.log(texts) + fresh / _COOLING_SECONDS},
+        )
+        query = "SELECT row FROM articles WHERE story = ? AND original IS NULL ORDER BY row LIMIT ?"
+        sample = column(connection, query, story, _ARTICLES_DESCRIBED)
+        if [listed(sample)] != column(connection, "SELECT sample FROM stories WHERE number = ?", story):
+            loaded = ((load_article(connection, row), load_profile(connection, row)) for row in sample)
+            seen = describe(
+                [(Member(article, profile.lang, None, False), profile) for article, profile in loaded],
+                Weights(),
+            )
+            connection.execute(
+                "UPDATE stories SET headline = ?, headline_lang = ?, names = ?, sample = ? WHERE number = ?",
+                (seen.headline, seen.headline_lang, json.dumps(seen.names), listed(sample), story),
+            )

@@ -1,0 +1,63 @@
+"""Narrow a list or a search by date, language, source and country."""
+
+import re
+from dataclasses import dataclass
+from datetime import date, datetime
+
+from babel import Locale
+
+from newsprism.dates import AmbiguousDate, parse_date
+from newsprism.errors import InputError
+from newsprism.text.language import UNDETERMINED, language_code
+
+
+@dataclass(frozen=True, kw_only=True)
+class Filter:
+    """Both dates are included. An undated article counts by the day that it was added."""
+
+    since: str | date | None = None
+    until: str | date | None = None
+    lang: str | None = None
+    source: str | None = None
+    country: str | None = None
+    """A country that the article is about: its ISO code or its English name."""
+
+    def condition(self, table: str = "articles") -> tuple[str, list[object]]:
+        """SQL that is true of the wanted articles, and its values."""
+        tests: dict[str, object] = {}
+        if self.since:
+            tests[f"{table}.time >= ?"] = moment(self.since).timestamp()
+        if self.until:
+            whole_day = not isinstance(self.until, datetime) and ":" not in str(self.until)
+            tests[f"{table}.time <= ?"] = moment(self.until).timestamp() + 86399.999 * whole_day
+        if self.lang:
+            tests[f"{table}.lang = ?"] = _known(
+                "language", self.lang, self.lang if self.lang == UNDETERMINED else language_code(self.lang)
+            )
+        if self.source:
+            tests[f"{table}.outlet = ?"] = self.source.strip()
+        if self.country:
+            test = f"EXISTS (SELECT 1 FROM countries WHERE countries.row = {table}.row AND country = ?)"
+            tests[test] = _known("country", self.country, _country_code(self.country.strip()))
+        return " AND ".join(tests) or "1", list(tests.values())
+
+
+def moment(value: str | date) -> datetime:
+    try:
+        return parse_date(value)
+    except AmbiguousDate as error:
+        raise InputError(f"{error}. Write it as year-month-day.") from error
+
+
+def _country_code(name: str) -> str | None:
+    territories = {
+        code: spelled for code, spelled in Locale("en").territories.items() if re.fullmatch("[A-Z]{2}", code)
+    }
+    by_name = {spelled.lower(): code for code, spelled in territories.items()} | {"uk": "GB", "usa": "US"}
+    return name.upper() if name.upper() in territories else by_name.get(name.lower())
+
+
+def _known(kind: str, given: str, code: str | None) -> str:
+    if not code:
+        raise InputError(f"{given!r} is neither the ISO code nor the English name of a {kind}.")
+    return code

@@ -1,0 +1,107 @@
+"""The file's format. Its version is the number of migrations applied. Never edit one: append another."""
+
+APPLICATION_ID = 0x4E505253
+
+MIGRATIONS = (
+    """
+    CREATE TABLE stories (
+        number INTEGER PRIMARY KEY AUTOINCREMENT,
+        id TEXT NOT NULL UNIQUE,
+        merged_into INTEGER REFERENCES stories ON DELETE CASCADE,
+        created REAL NOT NULL,
+        pinned INTEGER NOT NULL DEFAULT 0,
+        dismissed INTEGER NOT NULL DEFAULT 0,
+        -- The rest sums up its articles. `sample` lists those that gave the headline and the names.
+        articles INTEGER NOT NULL DEFAULT 0, texts INTEGER, outlets INTEGER, start TEXT, "end" TEXT,
+        heat REAL, languages TEXT, headline TEXT, headline_lang TEXT, names TEXT, sample TEXT
+    );
+    CREATE INDEX stories_by_heat ON stories (pinned, heat) WHERE articles > 1 OR pinned;
+    CREATE INDEX stories_by_size ON stories (texts);
+    CREATE INDEX merged_stories ON stories (merged_into) WHERE merged_into IS NOT NULL;
+
+    CREATE TABLE articles (
+        row INTEGER PRIMARY KEY AUTOINCREMENT,
+        id TEXT NOT NULL UNIQUE,
+        fingerprint TEXT NOT NULL,
+        story INTEGER NOT NULL REFERENCES stories,
+        -- What linkage found. A story is one cluster, or several that a user has put together.
+        cluster INTEGER NOT NULL,
+        moved INTEGER NOT NULL DEFAULT 0,
+        original INTEGER,
+        roundup INTEGER NOT NULL,
+        lang TEXT NOT NULL, outlet TEXT COLLATE NOCASE, published TEXT,
+        added REAL NOT NULL,
+        -- When it was published or else added; and the earlier of the two, which no future date can raise.
+        time REAL NOT NULL, fresh REAL NOT NULL,
+        url TEXT, headline TEXT NOT NULL
+    );
+    CREATE INDEX articles_by_story ON articles (story, lang, time, outlet);
+    CREATE INDEX articles_by_cluster ON articles (cluster, fingerprint) WHERE original IS NULL;
+    CREATE INDEX copies ON articles (original) WHERE original IS NOT NULL;
+    CREATE INDEX articles_by_language ON articles (lang);
+    CREATE INDEX articles_by_outlet ON articles (outlet);
+    CREATE INDEX articles_by_time ON articles (time);
+    CREATE INDEX articles_by_freshness ON articles (fresh, story);
+    CREATE INDEX articles_by_address ON articles (url) WHERE url IS NOT NULL;
+
+    -- The article as it was given, in JSON. The next five tables are derived from it.
+    CREATE TABLE contents (row INTEGER PRIMARY KEY REFERENCES articles ON DELETE CASCADE,
+    article TEXT NOT NULL);
+    CREATE TABLE profiles (
+        row INTEGER PRIMARY KEY REFERENCES articles ON DELETE CASCADE, version TEXT NOT
+        NULL, profile BLOB NOT NULL
+    );
+    CREATE INDEX profiles_by_version ON profiles (version);
+    CREATE TABLE signposts (row INTEGER PRIMARY KEY REFERENCES articles ON DELETE CASCADE,
+    signpost BLOB NOT NULL);
+    CREATE TABLE countries (
+        row INTEGER REFERENCES articles ON DELETE CASCADE, country TEXT, PRIMARY KEY (row, country)
+    ) WITHOUT ROWID;
+    CREATE INDEX countries_by_code ON countries (country);
+    CREATE TABLE verdicts (
+        row INTEGER PRIMARY KEY REFERENCES articles ON DELETE CASCADE, version TEXT NOT
+        NULL, verdict BLOB NOT NULL
+    );
+    CREATE VIRTUAL TABLE words USING fts5 (
+        title, text, content='', tokenize="unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
+    );
+
+    -- Stories that a user has parted, in both orders.
+    CREATE TABLE apart (
+        a INTEGER REFERENCES stories ON DELETE CASCADE, b INTEGER REFERENCES stories ON DELETE CASCADE,
+        PRIMARY KEY (a, b)
+    ) WITHOUT ROWID;
+    CREATE INDEX apart_reversed ON apart (b);
+    CREATE TABLE changes (
+        cursor INTEGER PRIMARY KEY AUTOINCREMENT,
+        kind TEXT NOT NULL, story TEXT NOT NULL, articles TEXT NOT NULL, "into" TEXT, at REAL NOT NULL
+    );
+    -- Rises whenever signposts change other than by being added, so that each process reads them again.
+    CREATE TABLE generation (number INTEGER NOT NULL);
+    INSERT INTO generation VALUES (0);
+
+    CREATE TABLE feeds (
+        number INTEGER PRIMARY KEY AUTOINCREMENT,
+        url TEXT NOT NULL UNIQUE, typed INTEGER NOT NULL, title TEXT, etag TEXT, modified TEXT,
+        added REAL NOT NULL, asked REAL NOT NULL,
+        polled REAL NOT NULL DEFAULT 0, not_before REAL NOT NULL DEFAULT 0,
+        last_success REAL, last_new REAL, last_error REAL, error TEXT, notice TEXT
+    );
+    CREATE TABLE entries (
+        feed INTEGER REFERENCES feeds ON DELETE CASCADE, id TEXT,
+        fingerprint TEXT NOT NULL, tries_left INTEGER NOT NULL, seen REAL NOT NULL, PRIMARY KEY (feed, id)
+    ) WITHOUT ROWID;
+
+    CREATE TABLE trackers (
+        number INTEGER PRIMARY KEY AUTOINCREMENT,
+        query TEXT NOT NULL, exact INTEGER NOT NULL, created REAL NOT NULL,
+        read_until INTEGER NOT NULL DEFAULT 0, UNIQUE (query, exact)
+    );
+    CREATE TABLE tracked (
+        tracker INTEGER REFERENCES trackers ON DELETE CASCADE, row INTEGER REFERENCES
+        articles ON DELETE CASCADE,
+        PRIMARY KEY (tracker, row)
+    ) WITHOUT ROWID;
+    CREATE INDEX tracked_by_article ON tracked (row);
+    """,
+)

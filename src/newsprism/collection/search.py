@@ -1,0 +1,83 @@
+"""Search by meaning, by a whole article, or by exact words. Each gives scores by row."""
+
+from sqlite3 import Connection
+
+import numpy as np
+
+from newsprism.collection.contents import load_profile, load_profiles
+from newsprism.collection.database import AMONG, column, listed
+from newsprism.collection.filters import Filter
+from newsprism.collection.index import cosines, signposts
+from newsprism.collection.relevance import Query
+from newsprism.collection.words import all_words, match_expression
+from newsprism.profile import Profile
+from newsprism.similarity.scorer import scorer
+from newsprism.weights import Weights
+
+MAX_RESULTS = 5000
+# Each page of results is cut from the same ranking, as long as it lies within these.
+_RERANKED = 100
+_LITERAL_MATCHES = 30
+
+
+def by_meaning(
+    connection: Connection, entries: np.ndarray, text: str, query: Query, where: Filter, count: int
+) -> dict[int, float]:
+    closeness = _closeness(connection, entries, query.signpost, where)
+    # A name deep in a text leaves no trace in its vector.
+    literal = list(_latest_matches(connection, all_words(text), where, _LITERAL_MATCHES, ranked=False))
+    positions = np.union1d(
+        _highest(closeness, max(count, _RERANKED)), np.flatnonzero(np.isin(entries["row"], literal))
+    )
+    cosine = dict(zip(entries["row"][positions].tolist(), closeness[positions].tolist(), strict=True))
+    return {
+        row: query.relevance(cosine[row], load_profile(connection, row))
+        for row in still_stored(connection, list(cosine))
+    }
+
+
+def by_article(
+    connection: Connection, entries: np.ndarray, profile: Profile, where: Filter, count: int
+) -> dict[int, float]:
+    """The score is the pair's `similarity`."""
+    nearest = _highest(_closeness(connection, entries, signposts([profile]), where), count + 20)
+    rows = still_stored(connection, entries["row"][nearest].tolist())
+    pairs = [(0, position) for position in range(1, len(rows) + 1)]
+    scores = scorer(Weights()).score(
+        pairs, [""] * (len(rows) + 1), [profile, *load_profiles(connection, rows)]
+    )
+    return {row: score.similarity or 0 for row, score in zip(rows, scores, strict=True)}
+
+
+def by_words(connection: Connection, query: str, where: Filter) -> dict[int, float]:
+    """The score is BM25, with the title counting three times."""
+    return _latest_matches(connection, match_expression(query), where, MAX_RESULTS, ranked=True)
+
+
+def still_stored(connection: Connection, rows: list[int]) -> list[int]:
+    """The index in memory is shared, so it may be ahead of this connection's view."""
+    return column(connection, f"SELECT row FROM articles WHERE row {AMONG}", listed(rows))
+
+
+def _latest_matches(
+    connection: Connection, expression: str, where: Filter, count: int, ranked: bool
+) -> dict[int, float]:
+    condition, values = where.condition()
+    query = f"""
+        SELECT words.rowid, {"-bm25(words, 3, 1)" if ranked else 0} FROM words CROSS JOIN
+        articles ON row = words.rowid
+        WHERE words MATCH ? AND {condition} ORDER BY words.rowid DESC LIMIT ?"""
+    return dict(connection.execute(query, [expression, *values, count]).fetchall())
+
+
+def _closeness(connection: Connection, entries: np.ndarray, post: np.ndarray, where: Filter) -> np.ndarray:
+    [closeness], (condition, values) = cosines(entries, post), where.condition()
+    if values:
+        [rows] = column(connection, f"SELECT group_concat(row) FROM articles WHERE {condition}", *values)
+        closeness[~np.isin(entries["row"], np.fromstring(rows or "", np.int64, sep=","))] = -np.inf
+    return closeness
+
+
+def _highest(values: np.ndarray, count: int) -> np.ndarray:
+    best = np.argpartition(values, -count)[-count:] if len(values) > count else np.arange(len(values))
+    return best[values[best] > -np.inf]

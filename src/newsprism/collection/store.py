@@ -1,0 +1,325 @@
+"""The collection, as programs use it."""
+
+import os
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import date, datetime
+from heapq import nlargest
+from itertools import islice
+from pathlib import Path
+from typing import Any, Self
+
+from newsprism.article import Article
+from newsprism.collection import search, views
+from newsprism.collection.adding import Adder, Addition
+from newsprism.collection.contents import (
+    load_article,
+    load_profile,
+    load_verdict,
+    row_of,
+    save_profiles,
+    save_verdict,
+)
+from newsprism.collection.database import AMONG, Database, column, listed
+from newsprism.collection.editing import Editor, story_number
+from newsprism.collection.filters import Filter, moment
+from newsprism.collection.index import Index, invalidate
+from newsprism.collection.polling import Poll, Poller, Polling
+from newsprism.collection.relevance import Query
+from newsprism.collection.subscriptions import Subscriptions
+from newsprism.collection.tallies import FACETS, Facet, Tally, commonest, tallies
+from newsprism.collection.tracking import Coverage, Tracker, Trackers
+from newsprism.collection.words import Mode, is_exact
+from newsprism.credibility.default import default_checker, verdict_version
+from newsprism.credibility.verdict import Verdict
+from newsprism.errors import InputError
+from newsprism.files.articles import Articles, shelve_articles
+from newsprism.files.options import OnSkip, ReadOptions, warn_of_skip
+from newsprism.files.output import OUTPUT_SUFFIXES, check_destination, write_rows
+from newsprism.profile import profile_articles, profile_job, profile_version
+from newsprism.progress import log
+from newsprism.shelf import Lazy
+from newsprism.weights import Weights
+from newsprism.workers import Compute
+
+MAX_QUERY_CHARACTERS = 2000
+_BATCH = 512
+
+
+class Collection:
+    """Articles and their stories in one file, which threads and processes can share."""
+
+    def __init__(self, path: str | os.PathLike[str], *, create: bool = True) -> None:
+        self._database, self._index = Database(Path(path), create), Index()
+        self._adder = Adder(self._database, self._index)
+        self._profiles_are_current, self._rebuilding = False, threading.Lock()
+        self.feeds = Subscriptions(self._database)
+        self.trackers = Trackers(self._database, self._index)
+
+    def close(self) -> None:
+        self._database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __len__(self) -> int:
+        with self._database.read() as connection:
+            return column(connection, "SELECT count(*) FROM articles")[0]
+
+    def add(
+        self,
+        articles: Articles,
+        *,
+        replace: bool = False,
+        device: str = "cpu",
+        cluster: str | None = None,
+        on_skip: OnSkip = warn_of_skip,
+        on_progress: Callable[[int, int], None] | None = None,
+    ) -> list[Addition]:
+        """Store articles and place them in stories. Adding one twice changes nothing.
+
+        Another text under a stored id is refused, unless it has the same address or `replace` is set.
+        `on_progress` hears how many of how many new articles are stored.
+        """
+        read = shelve_articles(articles, ReadOptions(on_skip=on_skip))
+        self._update_profiles()
+        return self._adder.add(read, replace, Compute(device, cluster), on_skip, on_progress)
+
+    def remove(self, ids: str | Iterable[str] = (), *, before: str | date | None = None) -> int:
+        """Remove articles by id, and all that were published, or else added, before a date. Says how many."""
+        self._update_profiles()
+        with self._database.write() as connection:
+            rows = {row_of(connection, id_) for id_ in ([ids] if isinstance(ids, str) else ids)}
+            if before:
+                rows.update(
+                    column(connection, "SELECT row FROM articles WHERE time < ?", moment(before).timestamp())
+                )
+            (editor := Editor(connection)).remove(sorted(rows))
+            editor.finish()
+        return len(rows)
+
+    def move(self, article: str, story: str | None = None) -> str:
+        """Move an article and its copies to a story, or to a new one, whose id is returned."""
+        self._update_profiles()
+        with self._database.write() as connection:
+            editor = Editor(connection)
+            home = editor.move(
+                row_of(connection, article), story_number(connection, story) if story else None
+            )
+            editor.finish()
+            return editor.id_of(home)
+
+    def merge(self, story: str, into: str) -> str:
+        """Make one story part of another, whose id is returned. The old id still resolves."""
+        self._update_profiles()
+        with self._database.write() as connection:
+            editor, home = Editor(connection), story_number(connection, into)
+            editor.merge(story_number(connection, story), home)
+            editor.finish()
+            return editor.id_of(home)
+
+    def mark(self, story: str, *, pinned: bool | None = None, dismissed: bool | None = None) -> None:
+        with self._database.write() as connection:
+            connection.execute(
+                "UPDATE stories SET pinned = coalesce(?, pinned), dismissed = coalesce(?, "
+                "dismissed) WHERE number = ?",
+                (pinned, dismissed, story_number(connection, story)),
+            )
+
+    def article(self, id_: str) -> Article:
+        with self._database.read() as connection:
+            return load_article(connection, row_of(connection, id_))
+
+    def entry(self, id_: str) -> views.Entry:
+        with self._database.read() as connection:
+            return views.entries(connection, "row = ?", row_of(connection, id_))[0]
+
+    def entries(
+        self, story: str | None = None, *, where: Filter = Filter(), limit: int = 100, offset: int = 0
+    ) -> list[views.Entry]:
+        """A story's articles by date, or all articles in the order that they were added."""
+        condition, values = where.condition()
+        with self._database.read() as connection:
+            if story:
+                condition, values = f"story = ? AND {condition}", [story_number(connection, story), *values]
+            order = "time, row" if story else "row"
+            return views.entries(
+                connection, f"{condition} ORDER BY {order} LIMIT ? OFFSET ?", *values, limit, offset
+            )
+
+    def story(self, id_: str, *, languages: Sequence[str] = ()) -> views.StoredStory:
+        """The story with this id, or the one it was merged into. Its headline prefers `languages`."""
+        with self._database.read() as connection:
+            return views.numbered_stories(connection, [story_number(connection, id_)], languages)[0]
+
+    def stories(
+        self,
+        order: views.Order = "top",
+        *,
+        where: Filter = Filter(),
+        created_after: datetime | None = None,
+        limit: int = 50,
+        offset: int = 0,
+        languages: Sequence[str] = (),
+    ) -> list[views.StoredStory]:
+        """The stories with an article that passes `where`. Only "new" and "largest" have single reports."""
+        after = created_after.timestamp() if created_after else 0
+        with self._database.read() as connection:
+            return views.stories(connection, order, where, (limit, offset), after, languages)
+
+    def changes(self, after: int = 0, limit: int = 1000) -> list[views.Change]:
+        """What has happened to stories since the change whose cursor is `after`."""
+        with self._database.read() as connection:
+            return views.changes(connection, after, limit)
+
+    def tallies(self, *, story: str | None = None, articles: Iterable[str] = ()) -> list[Tally]:
+        """Counts by day, country, language and source: of a story's articles, or of those with these ids."""
+        with self._database.read() as connection:
+            number = story_number(connection, story) if story else None
+            query = f"SELECT row FROM articles WHERE story = ? OR id {AMONG}"
+            return tallies(connection, column(connection, query, number, listed(articles)))
+
+    def commonest(self, facet: Facet, limit: int = 200) -> list[str]:
+        with self._database.read() as connection:
+            return commonest(connection, facet, limit)
+
+    def search(
+        self,
+        query: str | Article,
+        *,
+        mode: Mode = "auto",
+        where: Filter = Filter(),
+        limit: int = 20,
+        offset: int = 0,
+    ) -> list[views.Entry]:
+        """Articles, the best first. "auto" is exact for a query with AND, OR or NOT, or wholly in quotes."""
+        if limit < 1 or offset < 0:
+            raise InputError("A search's limit must be at least 1, and its offset at least 0.")
+        count = min(limit + offset, search.MAX_RESULTS)
+        self._update_profiles()
+        with self._database.read() as connection:
+            if isinstance(query, Article):
+                rows = column(
+                    connection,
+                    "SELECT row FROM articles WHERE id = ? AND fingerprint = ?",
+                    query.id,
+                    query.fingerprint,
+                )
+                profile = (
+                    load_profile(connection, rows[0]) if rows else profile_articles([query], Weights())[0]
+                )
+                scores = search.by_article(connection, self._index.entries(connection), profile, where, count)
+            elif is_exact(query := _checked(query), mode):
+                scores = search.by_words(connection, query, where)
+            else:
+                asked = Query(query)
+                scores = search.by_meaning(
+                    connection, self._index.entries(connection), query, asked, where, count
+                )
+            best = nlargest(count, scores, key=lambda row: (scores[row], row))[offset:]
+            return views.scored_entries(connection, {row: scores[row] for row in best})
+
+    def track(self, query: str, *, mode: Mode = "auto") -> Tracker:
+        """Save a query, or find the saved one."""
+        return self.trackers.add(query := _checked(query), is_exact(query, mode))
+
+    def coverage(
+        self,
+        tracker: int,
+        *,
+        where: Filter = Filter(),
+        limit: int = 50,
+        offset: int = 0,
+        languages: Sequence[str] = (),
+        facets: tuple[Facet, ...] = FACETS,
+    ) -> Coverage:
+        """A tracked query's stories, and its counts and shares."""
+        self._update_profiles()
+        return self.trackers.coverage(tracker, where, slice(offset, offset + limit), languages, facets)
+
+    def verdict(self, id_: str) -> Verdict:
+        """How a stored article reads. It is worked out on first asking, and kept."""
+        version = verdict_version(Weights())
+        with self._database.read() as connection:
+            if kept := load_verdict(connection, row := row_of(connection, id_), version):
+                return kept
+            article = load_article(connection, row)
+        [verdict] = default_checker(Weights()).stream([article])
+        with self._database.write() as connection:
+            save_verdict(connection, row, version, verdict)
+        return verdict
+
+    def rows(self, *, where: Filter = Filter()) -> Iterator[dict[str, Any]]:
+        """Every article with its story and its own columns, as the collection stood at the first."""
+        with self._database.read() as connection:
+            yield from views.export_rows(connection, views.own_columns(connection), where)
+
+    def export(self, path: str | os.PathLike[str], *, where: Filter = Filter()) -> None:
+        check_destination(Path(path), [self._database.path], OUTPUT_SUFFIXES)
+        with self._database.read() as connection:
+            own = views.own_columns(connection)
+            write_rows(
+                views.export_rows(connection, own, where), [*views.EXPORT_COLUMNS, *own.values()], Path(path)
+            )
+
+    def watch(
+        self,
+        how: Polling = Polling(),
+        *,
+        stop: threading.Event | None = None,
+        on_poll: Callable[[Poll], None] | None = None,
+    ) -> list[Poll]:
+        """Poll each feed once. Given `stop`, go on polling until that is set, and tell only `on_poll`."""
+        self._update_profiles()
+        polls: list[Poll] = []
+        if stop:
+            Poller(self._database, self._adder, how, on_poll or (lambda _: None)).forever(stop)
+        else:
+            Poller(self._database, self._adder, how, on_poll or polls.append).once()
+        return polls
+
+    def warm_up(self) -> None:
+        """Load now what the first search, addition and verdict would."""
+        self._update_profiles()
+        self._adder.warm_up()
+        sample = Article(text="A ferry ran aground off Naxos on Tuesday.")
+        self.search(sample, limit=1)
+        Query(sample.text)
+        list(default_checker(Weights()).stream([sample]))
+
+    def _update_profiles(self) -> None:
+        """Read again the articles that another model profiled. Stories stay as they are."""
+        with self._rebuilding:
+            if self._profiles_are_current:
+                return
+            version = profile_version(Weights())
+            with self._database.read() as reading:
+                stale = column(
+                    reading, "SELECT row FROM profiles WHERE version < ?1 OR version > ?1", version
+                )
+                if stale:
+                    log.warning(
+                        "The model has changed, so %s stored articles are read again", f"{len(stale):,}"
+                    )
+                texts = Lazy(stale, lambda row: load_article(reading, row))
+                profiled = zip(stale, profile_job(Weights()).run(texts), strict=True)
+                while batch := dict(islice(profiled, _BATCH)):
+                    with self._database.write() as connection:
+                        rows = search.still_stored(connection, list(batch))
+                        save_profiles(connection, rows, [batch[row] for row in rows])
+                        invalidate(connection)
+            self._profiles_are_current = True
+
+
+def _checked(query: str) -> str:
+    if len(query) > MAX_QUERY_CHARACTERS:
+        raise InputError(
+            f"The query has {len(query):,} characters, and the limit is "
+            f"{MAX_QUERY_CHARACTERS:,}. Search by an article instead."
+        )
+    if not query.strip():
+        raise InputError("The query is empty.")
+    return " ".join(query.encode(errors="replace").decode().split())

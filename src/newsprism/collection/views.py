@@ -1,0 +1,205 @@
+"""What a collection shows of its articles, stories and changes."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from sqlite3 import Connection, Row
+from typing import Any, Literal
+
+from newsprism.collection.database import AMONG, column, listed
+from newsprism.collection.filters import Filter
+
+Order = Literal["top", "growing", "new", "largest", "dismissed"]
+
+EXPORT_COLUMNS = (
+    *("id", "title", "text", "story", "lang", "published", "source", "url", "keywords", "topics", "image"),
+    *("partial", "copy_of", "roundup", "added"),
+)
+_ENTRIES = """
+    SELECT articles.*, stories.id AS story_id, (SELECT id FROM articles o WHERE o.row =
+    articles.original) AS copy_of
+    FROM articles JOIN stories ON stories.number = articles.story"""
+_GROWTH = """
+    SELECT story, count(*) AS growth FROM (
+        SELECT story FROM articles WHERE fresh > (SELECT max(fresh) FROM articles) - 86400
+        ORDER BY fresh DESC LIMIT 5000
+    ) GROUP BY story"""
+# For each order: where its stories come from, which of them count, and how they rank.
+_ORDERS = {
+    "top": ("stories", "(articles > 1 OR pinned) AND NOT dismissed", "pinned DESC, heat DESC"),
+    "growing": (
+        f"({_GROWTH}) JOIN stories ON number = story",
+        "articles > 1 AND NOT dismissed",
+        "growth DESC, number DESC",
+    ),
+    "new": ("stories", "articles AND NOT dismissed", "number DESC"),
+    "largest": ("stories", "articles AND NOT dismissed", "texts DESC, number DESC"),
+    "dismissed": ("stories", "articles AND dismissed", "number DESC"),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A stored article, without its text."""
+
+    id: str
+    story: str
+    headline: str
+    lang: str
+    published: datetime | None
+    outlet: str | None
+    url: str | None
+    copy_of: str | None
+    roundup: bool
+    added: datetime
+    score: float | None = None
+    """In a search, how well it matches: the higher the better."""
+
+
+@dataclass(frozen=True, slots=True)
+class StoredStory:
+    id: str
+    headline: str
+    headline_lang: str
+    names: tuple[str, ...]
+    languages: tuple[str, ...]
+    articles: int
+    independent_texts: int
+    outlets: int
+    start: datetime | None
+    end: datetime | None
+    created: datetime
+    pinned: bool
+    dismissed: bool
+    growth: int | None = None
+    """Among growing stories, the articles of the collection's latest 24 hours."""
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """`articles` joined the story (created, grown) or left it (shrunk). A merged one went `into`."""
+
+    cursor: int
+    kind: Literal["created", "grown", "shrunk", "merged", "removed"]
+    story: str
+    articles: tuple[str, ...]
+    into: str | None
+    at: datetime
+
+
+def utc(seconds: float) -> datetime:
+    return datetime.fromtimestamp(seconds, UTC)
+
+
+def _date(spelled: str | None) -> datetime | None:
+    return datetime.fromisoformat(spelled) if spelled else None
+
+
+def _entry(row: Row) -> Entry:
+    shown = (row["headline"], row["lang"], _date(row["published"]), row["outlet"], row["url"])
+    return Entry(row["id"], row["story_id"], *shown, row["copy_of"], bool(row["roundup"]), utc(row["added"]))
+
+
+def entries(connection: Connection, condition: str, *values: object) -> list[Entry]:
+    return list(map(_entry, connection.execute(f"{_ENTRIES} WHERE {condition}", values)))
+
+
+def scored_entries(connection: Connection, scores: dict[int, float]) -> list[Entry]:
+    """The best first."""
+    rows = connection.execute(f"{_ENTRIES} WHERE row {AMONG}", [listed(scores)])
+    found = (replace(_entry(row), score=round(scores[row["row"]], 4)) for row in rows)
+    return sorted(found, key=lambda entry: -(entry.score or 0))
+
+
+def stories(
+    connection: Connection,
+    order: Order,
+    where: Filter,
+    page: tuple[int, int],
+    after: float,
+    readers: Sequence[str],
+) -> list[StoredStory]:
+    """A `page` is a limit and an offset. Only stories created `after` that time count."""
+    source, counted, ranking = _ORDERS[order]
+    condition, values = where.condition("a")
+    if values:
+        counted += (
+            f" AND EXISTS (SELECT 1 FROM articles a INDEXED BY articles_by_story WHERE "
+            f"a.story = number AND {condition})"
+        )
+    query = f"SELECT * FROM {source} WHERE created > ? AND {counted} ORDER BY {ranking} LIMIT ? OFFSET ?"
+    return [
+        _story(connection, row, readers)
+        for row in connection.execute(query, [after, *values, *page]).fetchall()
+    ]
+
+
+def numbered_stories(
+    connection: Connection, numbers: Sequence[int], readers: Sequence[str]
+) -> list[StoredStory]:
+    rows = {
+        row["number"]: row
+        for row in connection.execute(f"SELECT * FROM stories WHERE number {AMONG}", [listed(numbers)])
+    }
+    return [_story(connection, rows[number], readers) for number in numbers]
+
+
+def _story(connection: Connection, row: Row, readers: Sequence[str]) -> StoredStory:
+    """The headline is in the first of the `readers`' languages that the story has."""
+    languages, headline = json.loads(row["languages"]), row["headline"]
+    lang = next((lang for lang in readers if lang in languages), row["headline_lang"])
+    if lang != row["headline_lang"]:
+        query = (
+            "SELECT headline FROM articles INDEXED BY articles_by_story WHERE story = ? AND "
+            "lang = ? ORDER BY time LIMIT 1"
+        )
+        [headline] = column(connection, query, row["number"], lang)
+    return StoredStory(
+        id=row["id"],
+        headline=headline,
+        headline_lang=lang,
+        names=tuple(json.loads(row["names"])),
+        languages=tuple(languages),
+        articles=row["articles"],
+        independent_texts=row["texts"],
+        outlets=row["outlets"],
+        start=_date(row["start"]),
+        end=_date(row["end"]),
+        created=utc(row["created"]),
+        pinned=bool(row["pinned"]),
+        dismissed=bool(row["dismissed"]),
+        growth=dict(row).get("growth"),
+    )
+
+
+def changes(connection: Connection, after: int, limit: int) -> list[Change]:
+    rows = connection.execute(
+        "SELECT * FROM changes WHERE cursor > ? ORDER BY cursor LIMIT ?", (after, limit)
+    )
+    return [
+        Change(cursor, kind, story, tuple(json.loads(ids)), into, utc(at))
+        for cursor, kind, story, ids, into, at in rows
+    ]
+
+
+def own_columns(connection: Connection) -> dict[str, str]:
+    """The names under which users' own columns are exported. One that newsprism also has gets a prefix."""
+    given = column(connection, "SELECT DISTINCT key FROM contents, json_each(article, '$.extra')")
+    names = {}
+    for key in given:
+        names[key] = key
+        while names[key] in EXPORT_COLUMNS or (names[key] != key and names[key] in given):
+            names[key] = f"own_{names[key]}"
+    return names
+
+
+def export_rows(connection: Connection, own: dict[str, str], where: Filter) -> Iterator[dict[str, Any]]:
+    condition, values = where.condition()
+    for row in connection.execute(f"{_ENTRIES} WHERE {condition} ORDER BY row", values):
+        given = json.loads(column(connection, "SELECT article FROM contents WHERE row = ?", row["row"])[0])
+        found = {"story": row["story_id"], "lang": given["lang"] or row["lang"], "copy_of": row["copy_of"]}
+        found |= {"roundup": bool(row["roundup"]), "added": utc(row["added"]).isoformat(timespec="seconds")}
+        yield {name: (given | found)[name] for name in EXPORT_COLUMNS} | {
+            own[key]: cell for key, cell in given["extra"].items()
+        }

@@ -1,0 +1,35 @@
+"""How to read the input, where it does not say so itself."""
+
+import warnings
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from newsprism.dates import DateOrder
+from newsprism.errors import InputError, SkippedInput
+from newsprism.files.columns import ARTICLE_COLUMNS
+
+OnSkip = Callable[[str], None]
+
+
+def warn_of_skip(message: str) -> None:
+    warnings.warn(message, SkippedInput, stacklevel=2)
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    columns: Mapping[str, str] = field(default_factory=dict)
+    date_order: DateOrder | None = None
+    encoding: str | None = None
+    on_skip: OnSkip = warn_of_skip
+    dates: bool = True
+    """Work that has no use for dates should not stop at an ambiguous one."""
+    allow_private: bool = False
+    """Whether links and redirects may lead to private or local addresses."""
+
+    def __post_init__(self) -> None:
+        if unknown := set(self.columns) - {*ARTICLE_COLUMNS, "label"}:
+            raise InputError(f"{min(unknown)!r} is not a field of an article: {', '.join(ARTICLE_COLUMNS)}")
+        try:
+            "a".encode(self.encoding or "utf-8")
+        except LookupError as error:
+            raise InputError(f"{self.encoding!r} is not a known encoding") from error

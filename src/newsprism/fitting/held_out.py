@@ -1,0 +1,30 @@
+"""Cosines for the pairs that the encoder was tuned on, each from a version of it that had not seen the pair.
+
+The shipped encoder knows those pairs too well, so a head fitted on its own cosines would trust it too far.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from xxhash import xxh3_64_intdigest
+
+from newsprism.fitting.data import RatedPair
+from newsprism.text.bags import look_up
+from newsprism.weights import Weights
+
+
+def _keys(pairs: Sequence[RatedPair]) -> np.ndarray:
+    spelled = ("".join(sorted(article.fingerprint for article in pair.input)) for pair in pairs)
+    return np.array([xxh3_64_intdigest(both.encode()) for both in spelled], np.uint64)
+
+
+def held_out_tensors(pairs: Sequence[RatedPair], cosines: np.ndarray) -> dict[str, np.ndarray]:
+    keys, first = np.unique(_keys(pairs), return_index=True)
+    return {"held_out.keys": keys, "held_out.cosines": cosines[first].astype(np.float32)}
+
+
+def honest_cosines(pairs: Sequence[RatedPair], cosines: Sequence[float] | np.ndarray) -> np.ndarray:
+    """`cosines`, with the held-out one in place of each that the encoder was tuned on."""
+    tensors, _ = Weights().load("encoder")
+    slots, tuned_on = look_up(tensors["held_out.keys"], _keys(pairs))
+    return np.where(tuned_on, tensors["held_out.cosines"][slots], cosines)

@@ -1,0 +1,93 @@
+"""Run a job on every article, in such a way that a long run can be interrupted and resumed."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from xxhash import xxh3_128
+
+from newsprism.article import Article
+from newsprism.cache import cache_root
+from newsprism.encoder.pieces import pieces_folder
+from newsprism.encoder.vectors import transformer
+from newsprism.errors import ModelError
+from newsprism.progress import log
+from newsprism.shelf import Lazy, Shelf, picked
+from newsprism.weights import Weights
+from newsprism.workers import Compute, map_chunks
+
+_LONG_RUN = 1000
+_SECONDS_KEPT = 7 * 86400
+
+
+@dataclass(frozen=True)
+class Job:
+    """Work that turns each article into bytes, here or on another machine."""
+
+    description: str
+    work: Callable[[Sequence[Article], Weights, str], list[bytes]]
+    version: Callable[[Weights], str]
+    """Changes whenever the bytes would."""
+    weights: Weights
+    compute: Compute
+
+    def run(self, articles: Sequence[Article]) -> Iterator[bytes]:
+        if not articles:
+            return iter(())
+        if not self.compute.cluster:
+            # The first use downloads and builds, which must stay where Ctrl-C can reach it.
+            pieces_folder()
+            transformer(self.compute.device)
+        sent = (
+            Lazy(articles, lambda article: replace(article, extra={})) if self.compute.cluster else articles
+        )
+        return map_chunks(
+            _Task(self, self.version(self.weights)), sent, self.description, cluster=self.compute.cluster
+        )
+
+    @contextmanager
+    def results(self, articles: Sequence[Article]) -> Iterator[Shelf]:
+        """A long run's results stay in the cache folder until the block that uses them has ended well."""
+        with ExitStack() as stack:
+            path = self._claim(articles, stack) if len(articles) >= _LONG_RUN else None
+            shelf = Shelf(path)
+            stack.callback(shelf.close)
+            if done := len(shelf):
+                log.info("Resuming after %s articles", f"{done:,}")
+            yield shelf.extend(self.run(picked(articles, range(done, len(articles)))))
+            if path:
+                shelf.close()
+                path.unlink()
+
+    def _claim(self, articles: Sequence[Article], stack: ExitStack) -> Path | None:
+        """The file for this job on these articles, unless another run has it or it cannot be had."""
+        from filelock import FileLock
+
+        digest = xxh3_128(f"{self.description} {self.version(self.weights)} {self.compute.device}".encode())
+        for article in articles:
+            digest.update(f"{article.fingerprint}{article.lang}{article.partial}".encode(errors="replace"))
+        folder = cache_root() / "unfinished"
+        with suppress(OSError):
+            folder.mkdir(0o700, parents=True, exist_ok=True)
+            for left in folder.iterdir():
+                if left.stat().st_mtime < time.time() - _SECONDS_KEPT:
+                    left.unlink()
+            stack.enter_context(FileLock(folder / f"{digest.hexdigest()}.lock", timeout=0))
+            return folder / digest.hexdigest()
+        return None
+
+
+@dataclass(frozen=True)
+class _Task:
+    job: Job
+    version: str
+
+    def __call__(self, articles: Sequence[Article]) -> list[bytes]:
+        job = self.job
+        if job.version(job.weights) != self.version:
+            raise ModelError(
+                "A worker has other weights than this machine. Install the same newsprism on each."
+            )
+        return job.work(articles, job.weights, job.compute.device)

@@ -1,0 +1,1 @@
+"""Train the default's encoder: distil the base model, teach it news, and tune it on ratings."""

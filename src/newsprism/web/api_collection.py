@@ -1,0 +1,156 @@
+"""The HTTP API's articles, stories, changes and search."""
+
+from functools import partial
+from typing import Any
+
+from fastapi import APIRouter, Response
+
+from newsprism.collection.views import Entry, Order, StoredStory
+from newsprism.collection.words import Mode
+from newsprism.errors import InputError
+from newsprism.files.contents import fetch, kind_of
+from newsprism.files.options import ReadOptions
+from newsprism.web.downloads import json_lines_download
+from newsprism.web.schemas import (
+    Added,
+    Addresses,
+    Changes,
+    Destination,
+    Given,
+    Many,
+    Marks,
+    Merger,
+    Page,
+    page_of,
+    strictly_read,
+)
+from newsprism.web.site import Limit, Offset, TheCollection, TheSite, Where
+
+router = APIRouter(prefix="/api", tags=["The collection"])
+
+
+@router.post("/articles")
+def add(articles: Many | Given, collection: TheCollection, replace: bool = False) -> Added:
+    """Store an article or an array of them, and place them in stories."""
+    skipped: list[str] = []
+    return Added(articles=collection.add(articles, replace=replace, on_skip=skipped.append), skipped=skipped)
+
+
+@router.post("/addresses")
+def add_addresses(body: Addresses, site: TheSite) -> Added:
+    """Fetch pages or feeds once, and store their articles."""
+    added = Added(articles=[], skipped=[])
+    for url in body.urls:
+        try:
+            source = fetch(url, site.polling.allow_private, typed=False)
+            if kind_of(source, ReadOptions()) == "feed list":
+                raise InputError("it is a list of feeds; follow each with POST /api/feeds")
+            added.articles += site.collection.add(source, on_skip=added.skipped.append)
+        except InputError as error:
+            added.skipped.append(f"{url}: {error}")
+    return added
+
+
+@router.get("/articles", response_model=Page[Entry])
+def articles(
+    collection: TheCollection, where: Where, story: str | None = None, limit: Limit = 100, offset: Offset = 0
+) -> Any:
+    """All articles in the order that they were added, or a story's by date."""
+    return page_of(partial(collection.entries, story, where=where), limit, offset)
+
+
+@router.delete("/articles")
+def remove_old(before: str, collection: TheCollection) -> dict[str, int]:
+    """Remove all that was published, or else added, before a date."""
+    return {"removed": collection.remove(before=before)}
+
+
+@router.get("/articles/{id:path}")
+def article(id: str, collection: TheCollection) -> dict[str, Any]:
+    """An article with its text and its story."""
+    entry = collection.entry(id)
+    return collection.article(id).to_dict() | {
+        "story": entry.story,
+        "lang": entry.lang,
+        "copy_of": entry.copy_of,
+    }
+
+
+@router.patch("/articles/{id:path}")
+def move(id: str, body: Destination, collection: TheCollection) -> StoredStory:
+    """Move an article, with its copies, to another story."""
+    return collection.story(collection.move(id, body.story))
+
+
+@router.delete("/articles/{id:path}")
+def remove(id: str, collection: TheCollection) -> dict[str, int]:
+    """Remove an article."""
+    return {"removed": collection.remove(id)}
+
+
+@router.get("/verdicts/{id:path}")
+def verdict(id: str, collection: TheCollection) -> dict[str, Any]:
+    """How a stored article reads."""
+    return collection.verdict(id).to_dict()
+
+
+@router.get("/stories", response_model=Page[StoredStory])
+def stories(
+    collection: TheCollection, where: Where, order: Order = "new", limit: Limit = 100, offset: Offset = 0
+) -> Any:
+    """Stories that have an article passing the filter."""
+    return page_of(partial(collection.stories, order, where=where), limit, offset)
+
+
+@router.get("/stories/{id}")
+def story(id: str, collection: TheCollection) -> StoredStory:
+    """A story. The id of a merged one gives the story that took it in."""
+    return collection.story(id)
+
+
+@router.patch("/stories/{id}")
+def mark(id: str, body: Marks, collection: TheCollection) -> StoredStory:
+    """Pin or dismiss a story."""
+    collection.mark(id, pinned=body.pinned, dismissed=body.dismissed)
+    return collection.story(id)
+
+
+@router.post("/stories/{id}/merge")
+def merge(id: str, body: Merger, collection: TheCollection) -> StoredStory:
+    """Make a story part of another."""
+    return collection.story(collection.merge(id, body.into))
+
+
+@router.get("/changes")
+def changes(collection: TheCollection, after: Offset = 0, limit: Limit = 1000) -> Changes:
+    """Stories created, grown, shrunk, merged and removed, in order."""
+    items = collection.changes(after, limit)
+    return Changes(items=items, cursor=items[-1].cursor if items else after)
+
+
+@router.get("/search", response_model=Page[Entry])
+def search(
+    q: str,
+    collection: TheCollection,
+    where: Where,
+    mode: Mode = "auto",
+    limit: Limit = 20,
+    offset: Offset = 0,
+) -> Any:
+    """Articles that match by meaning or by exact words, the best first."""
+    return page_of(partial(collection.search, q, mode=mode, where=where), limit, offset)
+
+
+@router.post("/search", response_model=Page[Entry])
+def search_by_article(
+    article: Given, collection: TheCollection, where: Where, limit: Limit = 20, offset: Offset = 0
+) -> Any:
+    """The stored articles most like the given one."""
+    return page_of(partial(collection.search, *strictly_read([article]), where=where), limit, offset)
+
+
+@router.get("/export")
+def export(collection: TheCollection, where: Where) -> Response:
+    """Every article with its story, as JSON Lines."""
+    where.condition()  # A bad filter must fail before the answer has begun.
+    return json_lines_download(collection.rows(where=where), "articles")

@@ -1,0 +1,81 @@
+"""The pages that bring news in: feeds, uploads and the examples."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Form, Request, Response, UploadFile
+
+from newsprism.errors import InputError
+from newsprism.examples import EXAMPLES
+from newsprism.files.options import ReadOptions
+from newsprism.web.guard import UPLOAD_PATH
+from newsprism.web.rendering import render, see
+from newsprism.web.site import Text, TheCollection, TheSite
+from newsprism.web.uploads import source_of
+
+router = APIRouter(include_in_schema=False)
+
+_WORST_FIRST = ("failing", "quiet", "waiting", "working")
+
+
+@router.get("/add")
+def add(request: Request, collection: TheCollection) -> Response:
+    return render(request, "add.html", first_run=False, feeds=collection.feeds.all())
+
+
+@router.post("/examples")
+def load_examples(collection: TheCollection) -> Response:
+    collection.add(EXAMPLES)
+    return see("/")
+
+
+@router.post(UPLOAD_PATH)
+def upload(
+    files: list[UploadFile],
+    site: TheSite,
+    text_column: Text = "",
+    date_order: Text = "",
+    encoding: Text = "",
+    replace: Annotated[bool, Form()] = False,
+) -> Response:
+    if not (sources := [source_of(file) for file in files if file.filename]):
+        raise InputError("Choose a file first.")
+    order: Any = date_order if date_order in ("dmy", "mdy") else None
+    options = ReadOptions(
+        {"text": text_column} if text_column.strip() else {}, order, encoding.strip() or None
+    )
+    return see(f"{UPLOAD_PATH}/{site.uploads.start(site.collection, sources, options, replace)}")
+
+
+@router.get(UPLOAD_PATH + "/{id_}")
+def progress(id_: str, request: Request, site: TheSite) -> Response:
+    return render(request, "upload.html", upload=site.uploads.get(id_))
+
+
+@router.get("/feeds")
+def feeds(request: Request, site: TheSite) -> Response:
+    followed = sorted(site.collection.feeds.all(), key=lambda feed: _WORST_FIRST.index(feed.status))
+    return render(request, "feeds.html", feeds=followed, minutes=site.polling.minutes)
+
+
+@router.post("/feeds")
+def follow(collection: TheCollection, urls: Text = "") -> Response:
+    for url in urls.split() or [""]:
+        collection.feeds.add(url if "://" in url or "." not in url else f"https://{url}")
+    return see("/feeds")
+
+
+@router.post("/feeds/poll")
+def poll(collection: TheCollection) -> Response:
+    collection.feeds.poll_soon()
+    return see("/feeds")
+
+
+@router.post("/feeds/{id_}/remove")
+def unfollow(id_: int, collection: TheCollection) -> Response:
+    collection.feeds.remove(id_)
+    return see("/feeds")
+
+
+@router.get("/api")
+def reference(request: Request) -> Response:
+    return render(request, "reference.html", paths=request.app.openapi()["paths"])
