@@ -2,15 +2,19 @@
 
 import argparse
 import json
+import os
 import subprocess
 import sys
+import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
+import psutil
 
 import newsprism
 from newsprism import Article
@@ -64,18 +68,21 @@ def head(path: Path, count: int, skip: int = 0) -> Path:
 
 
 def run(*command: object, allowed: Sequence[int] = (0,)) -> tuple[float, float]:
-    """Seconds, and peak memory in GB. A small parent starts it, since a child inherits its parent's peak."""
-    measure = (
-        "import os, subprocess as s, sys, time; t = time.time();"
-        "_, status, use = os.wait4(s.Popen(sys.argv[1:], stdout=s.DEVNULL, stderr=s.DEVNULL).pid, 0);"
-        "print(time.time() - t, use.ru_maxrss * 1024 / 1e9, os.waitstatus_to_exitcode(status))"
-    )
-    seconds, memory, status = subprocess.check_output(
-        [sys.executable, "-c", measure, *map(str, command)]
-    ).split()
-    if int(status) not in allowed:
+    """Seconds, and the peak memory in GB of the process and its workers together, sampled every 0.2 s."""
+    process = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    start, peak, done = time.perf_counter(), [0], threading.Event()
+
+    def sample() -> None:
+        while not done.wait(0.2):
+            with suppress(psutil.Error):
+                peak.append(sum(p.memory_info().rss for p in (process, *process.children(recursive=True))))
+
+    threading.Thread(target=sample, daemon=True).start()
+    _, status = os.waitpid(process.pid, 0)
+    done.set()
+    if os.waitstatus_to_exitcode(status) not in allowed:
         raise SystemExit(f"Failed: {' '.join(map(str, command))}")
-    return float(seconds), float(memory)
+    return time.perf_counter() - start, max(peak) / 1e9
 
 
 def throughput(label: str, articles: int, *command: object) -> float:

@@ -1,5 +1,6 @@
 """Run a job on every article, in such a way that a long run can be interrupted and resumed."""
 
+import multiprocessing
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -11,12 +12,12 @@ from xxhash import xxh3_128
 from newsprism.article import Article
 from newsprism.cache import cache_root
 from newsprism.encoder.pieces import pieces_folder
-from newsprism.encoder.vectors import transformer
+from newsprism.encoder.prepare import prepared_folder
 from newsprism.errors import ModelError
 from newsprism.progress import log
 from newsprism.shelf import Lazy, Shelf, picked
 from newsprism.weights import Weights
-from newsprism.workers import Compute, map_chunks
+from newsprism.workers import Compute, Pool, cluster, core_count, map_chunks, processes, threads
 
 _LONG_RUN = 1000
 _SECONDS_KEPT = 7 * 86400
@@ -32,20 +33,26 @@ class Job:
     """Changes whenever the bytes would."""
     weights: Weights
     compute: Compute
+    worth_processes: int
+    """From this many articles, processes make up for the time that they take to start."""
 
     def run(self, articles: Sequence[Article]) -> Iterator[bytes]:
         if not articles:
             return iter(())
-        if not self.compute.cluster:
-            # The first use downloads and builds, which must stay where Ctrl-C can reach it.
-            pieces_folder()
-            transformer(self.compute.device)
-        sent = (
-            Lazy(articles, lambda article: replace(article, extra={})) if self.compute.cluster else articles
-        )
+        task = _Task(self, self.version(self.weights))
+        # Users' own columns may hold anything, and no job reads them.
         return map_chunks(
-            _Task(self, self.version(self.weights)), sent, self.description, cluster=self.compute.cluster
+            task, Lazy(articles, _without_extra), self.description, pool=self._pool(len(articles))
         )
+
+    def _pool(self, articles: int) -> Pool:
+        if self.compute.cluster:
+            return cluster(self.compute.cluster)
+        # The first use downloads and builds, which must stay where Ctrl-C can reach it.
+        pieces_folder()
+        prepared_folder()
+        worth_it = articles >= self.worth_processes and core_count() > 1 and self.compute.device == "cpu"
+        return processes() if worth_it and not multiprocessing.current_process().daemon else threads()
 
     @contextmanager
     def results(self, articles: Sequence[Article]) -> Iterator[Shelf]:
@@ -77,6 +84,10 @@ class Job:
             stack.enter_context(FileLock(folder / f"{digest.hexdigest()}.lock", timeout=0))
             return folder / digest.hexdigest()
         return None
+
+
+def _without_extra(article: Article) -> Article:
+    return replace(article, extra={}) if article.extra else article
 
 
 @dataclass(frozen=True)

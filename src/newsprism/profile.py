@@ -25,6 +25,7 @@ from newsprism.text.bags import Bag
 from newsprism.text.form import FORM_MEASURES, form
 from newsprism.text.incidents import INCIDENTS, incident_shares
 from newsprism.text.language import SUPPORTED, identifier, language_counts, language_of
+from newsprism.text.mentions import pack_key_terms
 from newsprism.text.names import name_bag, name_positions
 from newsprism.text.numbers import find_numbers, number_bag
 from newsprism.text.places import Geography, find_places, gazetteer, geography
@@ -70,6 +71,8 @@ class Profile:
     incidents: np.ndarray
     sketch: np.ndarray
     """The lowest hashes of the text's word triples, which a reprint is bound to share."""
+    key_terms: bytes
+    """Names and places to show, packed, since few profiles are ever asked for them."""
 
     @property
     def supported(self) -> bool:
@@ -89,14 +92,19 @@ class Profile:
             np.concatenate([self.vector, self.gist, *(bag.weights for bag in bags)], dtype="<f2"),
         )
         header = _HEADER.pack(bytes.fromhex(self.fingerprint), self.lang.encode(), day, *map(len, keys))
-        return b"".join([header, *(part.tobytes() for part in parts)])
+        return b"".join([header, *(part.tobytes() for part in parts), self.key_terms])
 
     @classmethod
     def unpack(cls, packed: bytes) -> "Profile":
         fingerprint, lang, day, *sizes = _HEADER.unpack_from(packed)
         measures = np.frombuffer(packed, "<f4", _MEASURES[-1][1], _HEADER.size)
         keys = np.frombuffer(packed, "<u4", sum(sizes), _HEADER.size + measures.nbytes)
-        halves = np.frombuffer(packed, "<f2", -1, _HEADER.size + measures.nbytes + keys.nbytes)
+        halves = np.frombuffer(
+            packed,
+            "<f2",
+            2 * DIMENSIONS + sum(sizes[:-1]),
+            start := _HEADER.size + measures.nbytes + keys.nbytes,
+        )
         weights = halves[2 * DIMENSIONS :].astype(np.float32)
         bags = [Bag(keys[i:j], weights[i:j]) for i, j in pairwise(accumulate([0, *sizes[:-1]]))]
         (
@@ -122,6 +130,7 @@ class Profile:
             Geography(localities, countries, centre),
             Times(*times),
             *(layout, tones, incidents, keys[len(weights) :]),
+            packed[start + halves.nbytes :],
         )
 
 
@@ -143,7 +152,7 @@ def start_loading_models() -> None:
 
 
 def profile_job(weights: Weights, compute: Compute = Compute()) -> Job:
-    return Job("Reading", _profile_chunk, profile_version, weights, compute)
+    return Job("Reading", _profile_chunk, profile_version, weights, compute, worth_processes=400)
 
 
 def profile_articles(articles: Sequence[Article], weights: Weights) -> list[Profile]:
@@ -195,7 +204,7 @@ def _profile(
     rarities = lexicon(lang, weights)
     words = rarities.split(text)
     headline = text.partition("\n")[0][:200]
-    numbers = find_numbers(words, lang)
+    numbers, places = find_numbers(words, lang), find_places(words, lang)
     all_pieces = piece_bag(pieces, rarities)
     table = piece_vectors(all_pieces.keys)
     gist = np.einsum("i,ij->j", all_pieces.weights, table)
@@ -213,10 +222,11 @@ def _profile(
         headline_grams=gram_bag(rarities.split(headline).words),
         names=name_bag(words, name_positions(words)).heaviest(_MAX_TERMS),
         numbers=number_bag(numbers, len(words.words)).heaviest(_MAX_TERMS),
-        places=geography(find_places(words, lang), len(words.words)),
+        places=geography(places, len(words.words)),
         times=find_times(words, numbers, lang),
         form=form(words),
         tone=tone(np.einsum("i,ij->j", counts, table) / max(len(pieces), 1), weights),
         incidents=incident_shares(vector, pieces, weights),
         sketch=shingles(words.words)[:_SKETCH].copy(),
+        key_terms=pack_key_terms(words, places, lang),
     )

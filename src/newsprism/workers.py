@@ -1,10 +1,13 @@
 """Spread per-article work over the cores, or over a Dask cluster."""
 
 import os
+import signal
+import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -16,6 +19,9 @@ from newsprism.progress import progress_bar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+Pool = AbstractContextManager[tuple[Executor, int]]
+"""An executor, and how many tasks it runs at once."""
 
 _CLUSTER_SECONDS = 30
 
@@ -44,18 +50,17 @@ def map_chunks(
     description: str,
     chunk_size: int = 64,
     unit: str = "articles",
-    threads: int | None = None,
-    cluster: str | None = None,
+    pool: Pool | None = None,
 ) -> Iterator[Result]:
     """Yield what `work` makes of each chunk of `items`, in order. Only a few chunks are under way at once."""
     with (
-        _cluster(cluster) if cluster else _threads(threads) as (pool, width),
+        pool or threads() as (executor, width),
         progress_bar(description, len(items), unit) as bar,
     ):
         size = max(1, min(chunk_size, -(-len(items) // width)))
         pending: deque[Future[Sequence[Result]]] = deque()
         for start in range(0, len(items), size):
-            pending.append(pool.submit(work, items[start : start + size]))
+            pending.append(executor.submit(work, items[start : start + size]))
             last = start + size >= len(items)
             while len(pending) > (0 if last else 3 * width):
                 results = pending.popleft().result()
@@ -67,7 +72,7 @@ def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterabl
     """`map`, for array arithmetic that releases the interpreter lock."""
     if len(items) < 4:
         return map(work, items)
-    with _threads(core_count()) as (pool, _):
+    with threads(core_count()) as (pool, _):
         return list(pool.map(work, items))
 
 
@@ -77,8 +82,8 @@ def _thread_pools() -> ThreadpoolController:
 
 
 @contextmanager
-def _threads(count: int | None) -> Iterator[tuple[Executor, int]]:
-    """Threads share one copy of the model, whose encoder releases the interpreter lock."""
+def threads(count: int | None = None) -> Iterator[tuple[Executor, int]]:
+    """Threads start at once and share the model, but only its encoder runs side by side."""
     # One thread more than cores keeps the encoder fed while another is busy in Python.
     count = count or core_count() + 1
     pool = ThreadPoolExecutor(count)
@@ -90,7 +95,39 @@ def _threads(count: int | None) -> Iterator[tuple[Executor, int]]:
 
 
 @contextmanager
-def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
+def processes() -> Iterator[tuple[Executor, int]]:
+    """Twice as fast as threads, after a second to start. loky's need no `__main__` guard in a script."""
+    from loky import BrokenProcessPool, ProcessPoolExecutor
+
+    one_core = dict.fromkeys(["NEWSPRISM_THREADS", "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"], "1")
+    pool = ProcessPoolExecutor(core_count(), initializer=_serve_only, initargs=[os.getpid()], env=one_core)
+    try:
+        yield pool, core_count()
+    except BrokenProcessPool as error:
+        raise ModelError(
+            "A worker process died, perhaps for lack of memory. NEWSPRISM_THREADS sets how many there are."
+        ) from error
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
+def _serve_only(parent: int) -> None:
+    """Leave Ctrl-C to the parent, and end when it does, even if it is killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if os.getppid() == parent:
+        threading.Thread(target=watch, daemon=True).start()
+    elif os.name == "posix":
+        os._exit(1)
+
+
+@contextmanager
+def cluster(address: str) -> Iterator[tuple[Executor, int]]:
     try:
         from distributed import Client, KilledWorker
     except ImportError as error:

@@ -13,7 +13,6 @@ from newsprism.collection.index import invalidate
 from newsprism.collection.words import index_words
 from newsprism.errors import NotFound
 from newsprism.grouping.story import Member, describe, story_id
-from newsprism.weights import Weights
 
 _ARTICLES_DESCRIBED = 12
 # A story must have e times the texts to rank with one that is this much newer.
@@ -184,8 +183,7 @@ class Editor:
         if [listed(sample)] != column(connection, "SELECT sample FROM stories WHERE number = ?", story):
             loaded = ((load_article(connection, row), load_profile(connection, row)) for row in sample)
             seen = describe(
-                [(Member(article, profile.lang, None, False), profile) for article, profile in loaded],
-                Weights(),
+                [(Member(article, profile.lang, None, False), profile) for article, profile in loaded]
             )
             connection.execute(
                 "UPDATE stories SET headline = ?, headline_lang = ?, names = ?, sample = ? WHERE number = ?",

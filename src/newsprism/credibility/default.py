@@ -54,7 +54,14 @@ class DefaultChecker:
 
     def stream(self, articles: Sequence[Article], explain: bool = True) -> Iterator[Verdict]:
         work = partial(_check_chunk, explain=explain)
-        job = Job("Checking" if explain else "Labelling", work, verdict_version, self.weights, self.compute)
+        job = Job(
+            "Checking" if explain else "Labelling",
+            work,
+            verdict_version,
+            self.weights,
+            self.compute,
+            worth_processes=150,
+        )
         with job.results(articles) as shelf:
             for row, article in enumerate(articles):
                 yield Verdict.unpack(shelf[row], article)

@@ -14,7 +14,7 @@ from newsprism.credibility.verdict import LABELS, TRUSTED
 from newsprism.errors import InputError
 from newsprism.files.labels import Labelled
 from newsprism.text.outlets import without_own_name
-from newsprism.workers import map_chunks
+from newsprism.workers import map_chunks, threads
 
 FOLDS = 4
 
@@ -84,7 +84,7 @@ def training_corpus(labelled: Sequence[Labelled], held_out: Collection[str] = ()
         articles = (item.article for item, _ in chunk)
         return [read(replace(a, title="-", text=without_own_name(a.text, a.source or ""))) for a in articles]
 
-    readings = list(map_chunks(read_chunk, kept, "Reading", threads=1))
+    readings = list(map_chunks(read_chunk, kept, "Reading", pool=threads(1)))
     rows = [(reading, *pair) for reading, pair in zip(readings, kept, strict=True) if reading.sentences]
     keys = [(publisher, LABELS.index(item.label), reading.lang) for reading, item, publisher in rows]
     publishers, labels, langs = (np.array(column) for column in zip(*keys, strict=True))

@@ -11,12 +11,11 @@ import numpy as np
 
 from newsprism.article import Article
 from newsprism.grouping.assign import assign
-from newsprism.profile import Profile, readable_text
+from newsprism.profile import Profile
 from newsprism.progress import progress_bar
 from newsprism.shelf import picked
 from newsprism.text.language import SUPPORTED
-from newsprism.text.mentions import find_mentions, merge_terms
-from newsprism.text.words import lexicon
+from newsprism.text.mentions import merge_terms, unpack_key_terms
 from newsprism.weights import Weights
 
 ROW_COLUMNS = (
@@ -25,7 +24,6 @@ ROW_COLUMNS = (
     *("story_articles", "story_texts", "story_outlets"),
 )
 _ARTICLES_READ_FOR_NAMES = 4
-_CHARACTERS_READ_FOR_NAMES = 1200
 _KEY_NAMES = 3
 _KEY_PLACES = 2
 
@@ -87,7 +85,7 @@ def find_stories(
             for row in rows.tolist():
                 profile, copy_of = profiles[row], None if originals[row] == row else ids[originals[row]]
                 group.append((Member(articles[row], profile.lang, copy_of, bool(roundups[row])), profile))
-            story = describe(group, weights)
+            story = describe(group)
             if brief:
                 members = (replace(member, article=member.article.abridged()) for member in story.members)
                 story = replace(story, members=tuple(members))
@@ -96,7 +94,7 @@ def find_stories(
     return sorted(stories, key=lambda story: (-story.independent_texts, -len(story.members), story.id))
 
 
-def describe(group: list[tuple[Member, Profile]], weights: Weights) -> Story:
+def describe(group: list[tuple[Member, Profile]]) -> Story:
     group.sort(key=lambda item: (item[1].day is None, item[1].day, item[0].copy_of is not None))
     members = [member for member, _ in group]
     languages = Counter(member.lang for member in members)
@@ -104,17 +102,17 @@ def describe(group: list[tuple[Member, Profile]], weights: Weights) -> Story:
     vectors = np.array([profile.vector + profile.gist for _, profile in independent], np.float32)
     centrality = (vectors * vectors.mean(axis=0)).sum(axis=1)
     ranked = sorted(
-        zip((member for member, _ in independent), centrality, strict=True),
-        key=lambda item: (not item[0].article.title.strip(), -languages[item[0].lang], -item[1]),
+        zip(independent, centrality, strict=True),
+        key=lambda item: (not item[0][0].article.title.strip(), -languages[item[0][0].lang], -item[1]),
     )
-    central = [member for member, _ in ranked[:_ARTICLES_READ_FOR_NAMES]]
+    central, profiles = zip(*(item for item, _ in ranked[:_ARTICLES_READ_FOR_NAMES]), strict=True)
     dates = [member.article.published for member in members if member.article.published]
     first, first_profile = independent[0]
     return Story(
         id=story_id(first_profile.fingerprint, first.article.id),
         headline=central[0].article.headline,
         headline_lang=central[0].lang,
-        names=_key_names(central, weights),
+        names=_key_names(profiles),
         languages=tuple(lang for lang, _ in languages.most_common()),
         outlets=tuple(sorted({outlet for member in members if (outlet := member.article.outlet)})),
         independent_texts=len(independent),
@@ -128,14 +126,13 @@ def story_id(*origin: str) -> str:
     return "s" + hashlib.sha256("".join(origin).encode()).hexdigest()[:12]
 
 
-def _key_names(members: list[Member], weights: Weights) -> tuple[str, ...]:
+def _key_names(profiles: Sequence[Profile]) -> tuple[str, ...]:
     names, places = [], []
-    for member in members:
-        opening = readable_text(member.article)[:_CHARACTERS_READ_FOR_NAMES]
-        mentions = find_mentions(lexicon(member.lang, weights).split(opening), member.lang)
+    for profile in profiles:
+        own_names, own_places = unpack_key_terms(profile.key_terms)
         # Names are shown as the headline's language spells them.
-        names += mentions.names if member.lang == members[0].lang else []
-        places += mentions.places
+        names += own_names if profile.lang == profiles[0].lang else []
+        places += own_places
     terms = merge_terms(names)[:_KEY_NAMES] + merge_terms(places)[:_KEY_PLACES]
     return tuple(dict.fromkeys(term.label for term in terms))
 

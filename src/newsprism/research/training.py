@@ -21,7 +21,7 @@ from newsprism.research.credibility.base import Example
 from newsprism.research.loop import CHECKPOINT_FILE, fit, split_by_group
 from newsprism.research.system import System, torch_device
 from newsprism.text.outlets import without_own_name
-from newsprism.workers import map_chunks
+from newsprism.workers import map_chunks, threads
 
 
 def train(
@@ -81,7 +81,7 @@ def examples_of(labelled: Sequence[Labelled], window: int) -> list[Example]:
         article = replace(item.article, text=text) if text.strip() else item.article
         return Example(read(article).words[:window] or [""], item.label)
 
-    return list(map_chunks(lambda chunk: list(map(example, chunk)), labelled, "Reading", threads=1))
+    return list(map_chunks(lambda chunk: list(map(example, chunk)), labelled, "Reading", pool=threads(1)))
 
 
 def _sample(examples: Sequence[Any], labels: Sequence[str], size: int | None, seed: int) -> list[Any]:

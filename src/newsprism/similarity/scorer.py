@@ -14,7 +14,7 @@ from newsprism.similarity.features import pair_features
 from newsprism.similarity.heads import Head
 from newsprism.similarity.lookalikes import with_floors
 from newsprism.weights import Weights
-from newsprism.workers import map_chunks
+from newsprism.workers import map_chunks, threads
 
 DIMENSIONS = ("Overall", "Geography", "Entities", "Time", "Narrative", "Style", "Tone")
 MOST_ALIKE, LEAST_ALIKE = 1.0, 4.0
@@ -67,7 +67,7 @@ class Scorer:
     ) -> list[Scores]:
         """The scores of pairs of rows of `ids` and `profiles`."""
         both = Lazy(pairs, lambda pair: (profiles[pair[0]], profiles[pair[1]]))
-        ratings = map_chunks(self._rate_chunk, both, "Scoring", unit="pairs", threads=1)
+        ratings = map_chunks(self._rate_chunk, both, "Scoring", unit="pairs", pool=threads(1))
         return [Scores(ids[a], ids[b], **rated) for (a, b), rated in zip(pairs, ratings, strict=True)]
 
     def _rate_chunk(self, pairs: Sequence[tuple[Profile, Profile]]) -> list[dict[str, Any]]:

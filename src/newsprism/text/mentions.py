@@ -1,13 +1,17 @@
 """The names, places and numbers of a text, spelled for people to read."""
 
+import json
 from collections import Counter
 from typing import NamedTuple
 
 from newsprism.text.names import name_key, name_positions, name_spans
 from newsprism.text.numbers import find_numbers
-from newsprism.text.places import find_places, place_name
+from newsprism.text.places import Mention, find_places, place_name
 from newsprism.text.terms import prominence
 from newsprism.text.words import Words
+
+_OPENING_WORDS = 200
+_KEY_TERMS = 6
 
 
 class Term(NamedTuple):
@@ -26,7 +30,28 @@ class Mentions(NamedTuple):
 
 def find_mentions(text: Words, lang: str) -> Mentions:
     weight = prominence(len(text.words)).tolist()
-    places = find_places(text, lang)
+    numbers = [Term(value, frozenset([value]), weight[start]) for value, start, _ in find_numbers(text, lang)]
+    return Mentions(*_names_and_places(text, find_places(text, lang), lang), merge_terms(numbers))
+
+
+def pack_key_terms(text: Words, places: list[Mention], lang: str) -> bytes:
+    """The opening's first few names and places, from which stories are labelled."""
+    opening = Words(text.words[:_OPENING_WORDS], text.gaps[:_OPENING_WORDS])
+    kinds = _names_and_places(opening, [place for place in places if place.end <= _OPENING_WORDS], lang)
+    return json.dumps(
+        [[(t.label, sorted(t.keys), round(t.weight, 2)) for t in terms[:_KEY_TERMS]] for terms in kinds]
+    ).encode()
+
+
+def unpack_key_terms(packed: bytes) -> list[list[Term]]:
+    return [
+        [Term(label, frozenset(keys), weight) for label, keys, weight in terms]
+        for terms in json.loads(packed)
+    ]
+
+
+def _names_and_places(text: Words, places: list[Mention], lang: str) -> tuple[list[Term], list[Term]]:
+    weight = prominence(len(text.words)).tolist()
     in_a_place = {i for _, start, end in places for i in range(start, end)}
     spans = name_spans(text, lang)
     # Scripts without capitals do not mark their names, so a rare word must recur to be shown as one.
@@ -44,15 +69,8 @@ def find_mentions(text: Words, lang: str) -> Mentions:
         for start, end in spans
         if not in_a_place.issuperset(range(start, end))
     ]
-    return Mentions(
-        merge_terms([name for name in names if name.keys]),
-        merge_terms(
-            [Term(place_name(place), frozenset([place]), weight[start]) for place, start, _ in places]
-        ),
-        merge_terms(
-            [Term(value, frozenset([value]), weight[start]) for value, start, _ in find_numbers(text, lang)]
-        ),
-    )
+    spots = [Term(place_name(place), frozenset([place]), weight[start]) for place, start, _ in places]
+    return merge_terms([name for name in names if name.keys]), merge_terms(spots)
 
 
 def merge_terms(terms: list[Term]) -> list[Term]:
