@@ -48,7 +48,7 @@ def elsewhere(profile: Profile, world: int) -> Profile:
 
     def renamed(bag: Bag) -> Bag:
         keys = (bag.keys.astype(np.int64) + world * 123_456_791) % (2**31 - 1)
-        return Bag(np.sort(keys), bag.weights[keys.argsort()])
+        return Bag(np.sort(keys).astype(np.uint32), bag.weights[keys.argsort()])
 
     return replace(
         profile,

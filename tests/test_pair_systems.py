@@ -88,15 +88,18 @@ def test_each_system_fits_saves_loads_and_scores(
 
 
 def test_sbert_is_the_cosine_of_the_reference_vectors(examples):
+    from safetensors.torch import load_file
+
     from newsprism.encoder.pieces import split_pieces
-    from newsprism.encoder.source import REPOSITORY
-    from newsprism.encoder.vectors import encode
+    from newsprism.encoder.source import REPOSITORY, WEIGHTS_FILE, model_files
+    from newsprism.research.encoder.network import Network
 
     pair = examples["ferry-en"], examples["quake-zh"]
     [scores] = newsprism.score(
         [[a.id for a in pair]], pair, system="sbert", settings={"backbone": REPOSITORY}
     )
-    a, b = encode([split_pieces(f"{article.title} {article.text}") for article in pair])
+    base = Network(load_file(model_files()[WEIGHTS_FILE]), range(12))
+    a, b = base([split_pieces(f"{article.title} {article.text}")[:126] for article in pair]).detach().numpy()
     assert scores.similarity == pytest.approx(a @ b, abs=0.02)
 
 

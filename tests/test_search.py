@@ -10,6 +10,7 @@ from invented import event_of
 
 from newsprism import Collection, Filter, NewsprismError
 from newsprism.examples import EXAMPLES
+from newsprism.report.charts import timeline
 
 
 @pytest.fixture(scope="module")
@@ -163,3 +164,12 @@ def test_the_command(cli, collection, examples, write):
     ]
     like = cli("search", "--like", write("a.txt", examples["cholera-en"].full_text), "--db", "news.db")
     assert json.loads(like.stdout.splitlines()[0])["story"] == collection.entry("cholera-en").story
+
+
+def test_undated_articles_make_no_spike_on_the_day_of_adding(collection, examples):
+    undated = [replace(examples[id_], published=None) for id_ in ("cholera-fr", "chess-pl")]
+    collection.add([examples["cholera-en"], *undated])
+    tallies = collection.coverage(collection.track("cholera outbreak").id).tallies
+    days = [(tally.key, tally.articles, tally.share) for tally in tallies if tally.by == "day"]
+    assert days == [("2031-03-05", 1, 1), ("undated", 1, 0.5)]
+    assert sum(bar.articles for bar in timeline(tallies)) == 1

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from invented import event_of
+from invented import event_of, many_rows
 from scipy.cluster.hierarchy import fcluster, linkage
 
 import newsprism
@@ -181,3 +181,10 @@ def test_reports_join_though_their_headlines_share_no_word(examples):
     a, b = replace(examples["bakery-fire-1"], title="Blaze guts shop"), examples["bakery-fire-2"]
     assert not set(a.title.lower().split()) & set(b.title.lower().split())
     assert len(newsprism.stories([a, b, examples["school-fire-1"]])) == 2
+
+
+def test_reports_written_to_one_template_stay_apart():
+    stories = newsprism.stories(many_rows(240))
+    events = [{int(article.id.split("-")[1]) // 3 for article in story.articles} for story in stories]
+    assert len(stories) <= 80
+    assert sum(len(found) == 1 for found in events) >= 72

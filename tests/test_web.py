@@ -181,7 +181,7 @@ def test_a_story_and_its_actions(page, stored, examples):
 def test_an_article(page, stored, examples):
     text = f"😀 ﬁne e\u0301. {SATIRE}"
     stored.add([*examples.values(), Article(id="../a?b#c", title="Local man stares", text=text)])
-    page.goto("/")
+    page.goto("/stories?order=new")
     follow(page, "Local man stares")
     follow(page.locator(".timeline"), "Local man stares")
     expect(page.locator(".verdict")).to_have_text("reads like satire")

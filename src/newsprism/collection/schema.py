@@ -41,6 +41,7 @@ MIGRATIONS = (
     CREATE INDEX articles_by_language ON articles (lang);
     CREATE INDEX articles_by_outlet ON articles (outlet);
     CREATE INDEX articles_by_time ON articles (time);
+    CREATE INDEX dated_articles ON articles (time) WHERE published IS NOT NULL;
     CREATE INDEX articles_by_freshness ON articles (fresh, story);
     CREATE INDEX articles_by_address ON articles (url) WHERE url IS NOT NULL;
 

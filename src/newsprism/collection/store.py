@@ -27,7 +27,7 @@ from newsprism.collection.index import Index, invalidate
 from newsprism.collection.polling import Poll, Poller, Polling
 from newsprism.collection.relevance import Query
 from newsprism.collection.subscriptions import Subscriptions
-from newsprism.collection.tallies import FACETS, Facet, Tally, commonest, tallies
+from newsprism.collection.tallies import FACETS, Facet, Tally, commonest, published_between, tallies
 from newsprism.collection.tracking import Coverage, Tracker, Trackers
 from newsprism.collection.words import Mode, is_exact
 from newsprism.credibility.default import default_checker, verdict_version
@@ -181,6 +181,11 @@ class Collection:
             number = story_number(connection, story) if story else None
             query = f"SELECT row FROM articles WHERE story = ? OR id {AMONG}"
             return tallies(connection, column(connection, query, number, listed(articles)))
+
+    def published_between(self, first: date, last: date) -> int:
+        """How many articles have a date from the first day to the last."""
+        with self._database.read() as connection:
+            return published_between(connection, first, last)
 
     def commonest(self, facet: Facet, limit: int = 200) -> list[str]:
         with self._database.read() as connection:

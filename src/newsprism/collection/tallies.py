@@ -1,6 +1,7 @@
 """Count articles by day, country, language and source, beside all the articles of each."""
 
 from dataclasses import dataclass
+from datetime import date
 from sqlite3 import Connection
 from typing import Literal
 
@@ -9,16 +10,21 @@ from newsprism.collection.database import AMONG, listed
 Facet = Literal["day", "country", "language", "source"]
 FACETS: tuple[Facet, ...] = ("day", "country", "language", "source")
 
+UNDATED = "undated"
+
+_DATED = "SELECT count(*) FROM articles WHERE published IS NOT NULL"
+_BETWEEN_DAYS = _DATED + " AND time >= strftime('%s', {}) + 0 AND time < strftime('%s', {}, '+1 day') + 0"
 # For each facet: the table with its key, the key, and how to count all the articles that have one.
 _FACETS = {
     "day": (
         "articles",
-        "date(time, 'unixepoch')",
-        "articles WHERE time >= strftime('%s', key) + 0 AND time < strftime('%s', key, '+1 day') + 0",
+        f"iif(published IS NULL, '{UNDATED}', date(time, 'unixepoch'))",
+        f"iif(key = '{UNDATED}', (SELECT count(*) FROM articles) - ({_DATED}), "
+        f"({_BETWEEN_DAYS.format('key', 'key')}))",
     ),
-    "country": ("countries", "country", "countries WHERE country = key"),
-    "language": ("articles", "lang", "articles WHERE lang = key"),
-    "source": ("articles", "outlet", "articles WHERE outlet = key"),
+    "country": ("countries", "country", "SELECT count(*) FROM countries WHERE country = key"),
+    "language": ("articles", "lang", "SELECT count(*) FROM articles WHERE lang = key"),
+    "source": ("articles", "outlet", "SELECT count(*) FROM articles WHERE outlet = key"),
 }
 
 
@@ -39,7 +45,7 @@ def tallies(connection: Connection, rows: list[int], facets: tuple[Facet, ...] =
         table, key, whole = _FACETS[facet]
         source = table if table == "articles" else f"articles JOIN {table} USING (row)"
         query = f"""
-            SELECT key, part, stories, (SELECT count(*) FROM {whole}) FROM (
+            SELECT key, part, stories, ({whole}) FROM (
                 SELECT {key} AS key, count(*) AS part, count(DISTINCT story) AS stories FROM {source}
                 WHERE row {AMONG} AND {key} IS NOT NULL GROUP BY 1
             ) ORDER BY {"key" if facet == "day" else "part DESC, key"}"""
@@ -48,6 +54,10 @@ def tallies(connection: Connection, rows: list[int], facets: tuple[Facet, ...] =
             for value, part, stories, everything in connection.execute(query, [listed(rows)])
         ]
     return found
+
+
+def published_between(connection: Connection, first: date, last: date) -> int:
+    return connection.execute(_BETWEEN_DAYS.format("?", "?"), (str(first), str(last))).fetchone()[0]
 
 
 def commonest(connection: Connection, facet: Facet, limit: int) -> list[str]:

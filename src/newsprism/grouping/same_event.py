@@ -15,6 +15,7 @@ from newsprism.workers import in_threads
 _OTHER_INCIDENT_PENALTY = 8.0
 _OTHER_SEASON_PENALTY = 6.0
 _INCIDENT_ABROAD_PENALTY = 3.0
+_TEMPLATE_PENALTY = 5.0
 # The lexical head is fitted on pairs that the encoder brought together, and so expects too much.
 _WORDING_ONLY_PENALTY = 0.75
 _SEASON_DAYS = (45, 150)
@@ -90,6 +91,10 @@ class SameEvent:
         scores -= self.language_margin * features["languages differ"]
         incident = np.minimum(table.incidents[a].sum(axis=1), table.incidents[b].sum(axis=1))
         scores -= _INCIDENT_ABROAD_PENALTY * incident * (features["other countries"] == 1)
+        # Reports written to one template agree in everything but their names and facts.
+        other_names = table.has("names", a, 3) & table.has("names", b, 3) & (features["names"] == 0)
+        other_facts = np.maximum(features["other numbers"], features["other localities"]) == 1
+        scores -= _TEMPLATE_PENALTY * (other_names & other_facts & (features["languages differ"] == 0))
         other_incident = _OTHER_INCIDENT_PENALTY * conflict_certainty(features["other incident"])
         return scores - other_season - other_incident - _WORDING_ONLY_PENALTY * ~supported
 

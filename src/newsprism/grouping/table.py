@@ -90,9 +90,9 @@ class ProfileTable:
         lengths = np.sqrt(np.bincount(rows, weights**2))
         matrix.data[:] = np.rint(_ONE * weights / np.maximum(lengths, 1e-9)[rows])
 
-    def has(self, kind: str, rows: np.ndarray) -> np.ndarray:
+    def has(self, kind: str, rows: np.ndarray, least: int = 1) -> np.ndarray:
         starts = self.bags[kind].indptr
-        return starts[rows + 1] > starts[rows]
+        return starts[rows + 1] - starts[rows] >= least
 
     def cosines(self, kind: str, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         """Between row a[i] and row b[i] for each i: of "leads", or of one kind of bag."""

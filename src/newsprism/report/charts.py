@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from newsprism.collection.tallies import Tally
+from newsprism.collection.tallies import UNDATED, Tally
 
 _MOST_BARS, _FEWEST_BARS = 60, 7
 
@@ -13,27 +13,23 @@ class Bar(NamedTuple):
     first: date
     last: date
     articles: int
-    share: float
 
 
 def timeline(tallies: Sequence[Tally]) -> list[Bar]:
     """A bar for each day, empty ones too; over a long time, for each run of days."""
-    days = {date.fromisoformat(tally.key): tally for tally in tallies if tally.by == "day"}
+    days = {
+        date.fromisoformat(tally.key): tally
+        for tally in tallies
+        if tally.by == "day" and tally.key != UNDATED
+    }
     if not days:
         return []
     span = max((max(days) - min(days)).days + 1, _FEWEST_BARS)
     start, width = max(days) - timedelta(span - 1), -(-span // _MOST_BARS)
-    counts = [[0, 0.0] for _ in range(-(-span // width))]
+    counts = [0] * -(-span // width)
     for day, tally in days.items():
-        count = counts[(day - start).days // width]
-        count[0] += tally.articles
-        count[1] += tally.articles / max(tally.share, 1e-4)
+        counts[(day - start).days // width] += tally.articles
     return [
-        Bar(
-            start + timedelta(i * width),
-            start + timedelta(min((i + 1) * width, span) - 1),
-            int(part),
-            part / (whole or 1),
-        )
-        for i, (part, whole) in enumerate(counts)
+        Bar(start + timedelta(i * width), start + timedelta(min((i + 1) * width, span) - 1), count)
+        for i, count in enumerate(counts)
     ]

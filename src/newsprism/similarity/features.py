@@ -112,7 +112,7 @@ def _style(a: Profile, b: Profile) -> dict[str, float]:
 
 
 def _tone(a: Profile, b: Profile) -> dict[str, float]:
-    features = {}
+    features: dict[str, float] = {}
     for name, x, y in zip(TONES, a.tone.tolist(), b.tone.tolist(), strict=True):
         features |= {f"{name} gap": abs(x - y), name: x + y}
     return features

@@ -58,6 +58,9 @@ def render(
             filtered=filtered,
             choices=choices,
             timeline=timeline,
+            share_of=lambda bar: (
+                bar.articles / max(site.collection.published_between(bar.first, bar.last), 1)
+            ),
             page_size=PAGE_SIZE,
         )
     )
