@@ -1,5 +1,7 @@
 """The few pairs worth scoring: nearest vectors, and articles that share rare terms."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 from scipy.sparse import csr_array, hstack, vstack
 from usearch.index import Index
@@ -15,7 +17,10 @@ _BLOCK = 2048
 
 def candidate_pairs(table: ProfileTable) -> tuple[np.ndarray, np.ndarray]:
     """Distinct pairs of rows, the lower first. Their number grows in step with the articles."""
-    a, b = np.concatenate([_nearest_vectors(table), _sharing_terms(table)], axis=1)
+    # The index of vectors is built on one core, which leaves the others for the terms.
+    with ThreadPoolExecutor(1) as thread:
+        sharing = thread.submit(_sharing_terms, table)
+        a, b = np.concatenate([_nearest_vectors(table), sharing.result()], axis=1)
     return distinct_pairs(a, b, table.size)
 
 

@@ -1,9 +1,10 @@
 """Profiles side by side as matrices, so that thousands of pairs can be compared in one step."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array
 
 from newsprism.profile import Profile
 from newsprism.text.bags import Bag
@@ -12,6 +13,7 @@ from newsprism.text.bags import Bag
 _IMAGINED_ARTICLES = 200
 _STORY_GRAMS = 384
 _COUNT_BITS = 23
+_COLUMNS = 2**31 - 1
 _BLOCK = 2048
 # Weights are held in sixteen bits, in which this stands for 1.
 _ONE = 2**16 - 1
@@ -59,36 +61,50 @@ class ProfileTable:
 
     def __init__(self, profiles: Sequence[Profile], counts: TermCounts | None = None) -> None:
         self.size, self.counts = len(profiles), counts or TermCounts()
-        columns: dict[str, list[np.ndarray]] = {}
-        blocks: dict[str, list[csr_array]] = {kind: [] for kind in _TERMS | _FACTS}
+        # Growing buffers in place takes half the memory of joining blocks at the end.
+        parts: dict[tuple[str, str], bytearray] = defaultdict(bytearray)
+        langs: dict[str, int] = {}
         for start in range(0, self.size, _BLOCK):
             block = profiles[start : start + _BLOCK]
             matrices = {kind: _matrix(list(map(bag, block))) for kind, bag in (_TERMS | _FACTS).items()}
             if counts is None:
                 self.counts.add_matrices(matrices)
             for kind, matrix in matrices.items():
-                blocks[kind].append(matrix)
-            for name in ("vector", "gist", "incidents", "lang", "supported", "day", "form"):
-                values = [getattr(profile, name) for profile in block]
-                columns.setdefault(name, []).append(np.array(values, float if name == "day" else None))
-        self.leads, self.gists, self.incidents, langs, self.supported, self.days, form = (
-            np.concatenate(columns.pop(name)) for name in list(columns)
-        )
-        self.langs, self.lengths = np.unique(langs, return_inverse=True)[1], form[:, 0]
-        for kind in _TERMS:
-            for matrix in blocks[kind]:
-                self._make_distinctive(kind, matrix)
-        self.bags = {kind: vstack(blocks.pop(kind), format="csr") for kind in list(blocks)}
+                parts[kind, "weights"] += matrix.data.tobytes()
+                parts[kind, "keys"] += matrix.indices.astype(np.int32, copy=False).tobytes()
+                parts[kind, "sizes"] += np.diff(matrix.indptr).astype(np.int32).tobytes()
+            for name in ("vector", "gist", "incidents"):
+                parts[name, ""] += b"".join(getattr(profile, name).tobytes() for profile in block)
+            facts = [(langs.setdefault(p.lang, len(langs)), p.supported, p.day, p.form[0]) for p in block]
+            parts["facts", ""] += np.array(facts, float).tobytes()
 
-    def _make_distinctive(self, kind: str, matrix: csr_array) -> None:
+        def rows(name: str, dtype: type) -> np.ndarray:
+            return np.frombuffer(parts[name, ""], dtype).reshape(self.size, -1)
+
+        self.leads, self.gists = rows("vector", np.float16), rows("gist", np.float16)
+        self.incidents = rows("incidents", np.float32)
+        self.langs, supported, self.days, self.lengths = rows("facts", float).T
+        self.supported, self.bags = supported > 0, {}
+        for kind in _TERMS | _FACTS:
+            weights, keys = (
+                np.frombuffer(parts[kind, "weights"], np.uint16),
+                np.frombuffer(parts[kind, "keys"], np.int32),
+            )
+            starts = np.append(0, np.frombuffer(parts[kind, "sizes"], np.int32).cumsum())
+            for first in range(0, self.size if kind in _TERMS else 0, _BLOCK):
+                ends = starts[first : first + _BLOCK + 1]
+                self._make_distinctive(
+                    kind, keys[ends[0] : ends[-1]], weights[ends[0] : ends[-1]], np.diff(ends)
+                )
+            starts = starts.astype(np.int32) if starts[-1] < 2**31 else starts
+            self.bags[kind] = csr_array((weights, keys, starts), shape=(self.size, _COLUMNS))
+
+    def _make_distinctive(self, kind: str, keys: np.ndarray, weights: np.ndarray, sizes: np.ndarray) -> None:
         """Play down the terms that the articles at hand have in common, such as "police" in crime news."""
-        frequency = np.minimum(self.counts.of(kind, matrix.indices), self.counts.articles)
-        weights = matrix.data * np.log(
-            (self.counts.articles + _IMAGINED_ARTICLES) / (frequency + np.float32(2))
-        )
-        rows = np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
-        lengths = np.sqrt(np.bincount(rows, weights**2))
-        matrix.data[:] = np.rint(_ONE * weights / np.maximum(lengths, 1e-9)[rows])
+        frequency = np.minimum(self.counts.of(kind, keys), self.counts.articles)
+        damped = weights * np.log((self.counts.articles + _IMAGINED_ARTICLES) / (frequency + np.float32(2)))
+        rows = np.repeat(np.arange(len(sizes)), sizes)
+        weights[:] = np.rint(_ONE * damped / np.maximum(np.sqrt(np.bincount(rows, damped**2)), 1e-9)[rows])
 
     def has(self, kind: str, rows: np.ndarray, least: int = 1) -> np.ndarray:
         starts = self.bags[kind].indptr
@@ -118,4 +134,4 @@ def _matrix(bags: Sequence[Bag]) -> csr_array:
     keys = np.concatenate([bag.keys for bag in bags]).astype(np.int32)
     weights = np.rint(_ONE * np.concatenate([bag.weights for bag in bags])).astype(np.uint16)
     starts = np.cumsum([0, *(len(bag.keys) for bag in bags)], dtype=np.int32)
-    return csr_array((weights, keys, starts), shape=(len(bags), 2**31 - 1))
+    return csr_array((weights, keys, starts), shape=(len(bags), _COLUMNS))
