@@ -19,7 +19,7 @@ from newsprism.weights import Weights
 
 # Chosen with `benchmarks/accuracy.py --thresholds`.
 THRESHOLD, SIZE_MARGIN = -1.75, 1.0
-# How much more a pair in two languages must score. Chosen on the training pairs.
+# How much more a pair in two languages must score.
 LANGUAGE_MARGIN = 0.25
 
 # Known stories give many times more pairs than the ratings do, all on one subject.
