@@ -1,15 +1,19 @@
 """Read a web page as one article, or say why it is none."""
 
 import re
+import warnings
 from typing import Any
 
-import trafilatura
 from lxml.html import HtmlElement
-from trafilatura.metadata import extract_metadata
 
 from newsprism.errors import InputError
 from newsprism.files import walls
 from newsprism.files.page_dates import page_date
+
+# Its downloader, which is not used, warns of an optional part on import.
+with warnings.catch_warnings(action="ignore"):
+    import trafilatura
+    from trafilatura.metadata import extract_metadata
 
 _BANNER_NAME = re.compile(r"(?i)cookie|consent|gdpr|onetrust|didomi|\bcmp\b|qc-cmp|sp_message")
 _NOT_FREE = re.compile(r'(?i)"isAccessibleForFree"\s*:\s*"?false')
