@@ -198,15 +198,23 @@ def latency(data: Path, folder: Path) -> None:
 
 
 def kills(data: Path, folder: Path) -> None:
-    articles, draw, counts = head(real_articles(data, folder), 5000), random.Random(0), []
+    articles, draw, counts = head(real_articles(data, folder), 5600), random.Random(0), []
     given = {article.id: article.text for article in read(articles)}
     with tempfile.TemporaryDirectory() as scratch:
         db = Path(scratch, "news.db")
-        for _ in range(20):
+        for mid_write in [False, True] * 10:
             with subprocess.Popen(
                 [NEWSPRISM, "add", articles, "--db", db], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
             ) as adding:
-                time.sleep(draw.uniform(0.2, 6.5))
+                # Half the kills come just as a batch is being written, and the rest at any time.
+                log, start = Path(f"{db}-wal"), time.time()
+                while (
+                    mid_write
+                    and not (log.exists() and log.stat().st_size > 10**5)
+                    and time.time() < start + 60
+                ):
+                    time.sleep(0.002)
+                time.sleep(draw.uniform(0, 0.06 if mid_write else 3))
                 assert adding.poll() is None, "it finished before the kill"
                 adding.kill()
             with Collection(db) as collection, closing(sqlite3.connect(db)) as connection:

@@ -33,11 +33,12 @@ def whole_articles(path, rows):
 
 
 def test_add_survives_being_killed(write, tmp_path):
-    rows, db, draw = many_rows(2100), tmp_path / "news.db", random.Random(0)
+    rows, db, draw = many_rows(2400), tmp_path / "news.db", random.Random(0)
     command, stored = ("add", write("rows.jsonl", rows), "--db", db), set()
-    for _ in range(4):
+    for _ in range(3):
         with start(*command) as adding:
-            time.sleep(draw.uniform(0.5, 3))
+            eventually(lambda: (log := db.with_name("news.db-wal")).exists() and log.stat().st_size > 300_000)
+            time.sleep(draw.uniform(0, 0.1))
             adding.kill()
         assert stored <= (stored := whole_articles(db, rows))
     with start(*command) as adding:
