@@ -17,7 +17,16 @@ from newsprism.errors import ModelError
 from newsprism.progress import log
 from newsprism.shelf import Lazy, Shelf, picked
 from newsprism.weights import Weights
-from newsprism.workers import Compute, Pool, cluster, core_count, map_chunks, processes, threads
+from newsprism.workers import (
+    Compute,
+    Pool,
+    cluster,
+    core_count,
+    keep_freed_memory,
+    map_chunks,
+    processes,
+    threads,
+)
 
 _LONG_RUN = 1000
 _SECONDS_KEPT = 7 * 86400
@@ -97,6 +106,7 @@ class _Task:
 
     def __call__(self, articles: Sequence[Article]) -> list[bytes]:
         job = self.job
+        keep_freed_memory()
         if job.version(job.weights) != self.version:
             raise ModelError(
                 "A worker has other weights than this machine. Install the same newsprism on each."

@@ -1,6 +1,8 @@
 """Spread per-article work over the cores, or over a Dask cluster."""
 
+import ctypes
 import os
+import platform
 import signal
 import threading
 import time
@@ -124,6 +126,15 @@ def _serve_only(parent: int) -> None:
         threading.Thread(target=watch, daemon=True).start()
     elif os.name == "posix":
         os._exit(1)
+
+
+@once
+def keep_freed_memory() -> None:
+    """Dask has its workers hand back each freed buffer, and the encoder frees thousands a second."""
+    if os.environ.get("MALLOC_TRIM_THRESHOLD_") == "65536" and platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3
+        ctypes.CDLL(None).mallopt(trim_threshold, 256 * 2**20)
+        ctypes.CDLL(None).mallopt(mmap_threshold, 32 * 2**20)
 
 
 @contextmanager
