@@ -9,7 +9,7 @@ from sqlite3 import Connection, Row
 from typing import Literal
 
 from newsprism.article import Article
-from newsprism.collection.contents import load_article, save_profiles
+from newsprism.collection.contents import last_row, load_article, save_profiles
 from newsprism.collection.database import Database, column
 from newsprism.collection.editing import Editor
 from newsprism.collection.index import Index
@@ -80,7 +80,7 @@ class Adder:
         with self._database.write() as connection:
             self._index.entries(connection)
             self._terms.before(connection)
-            self._terms.counted_until(_last_row(connection))
+            self._terms.counted_until(last_row(connection))
 
     def _store(self, batch: list[tuple[Article, bytes]], replace: bool) -> dict[str, Outcome]:
         batch.sort(key=lambda item: (item[0].fingerprint, item[0].id))
@@ -102,17 +102,13 @@ class Adder:
                 for i in rows:
                     index_words(connection, rows[i], articles[i])
                 editor.finish()
-                last = _last_row(connection)
+                last = last_row(connection)
                 connection.commit()
             except BaseException:
                 self._terms.forget()
                 raise
             self._terms.counted_until(last)
         return outcomes
-
-
-def _last_row(connection: Connection) -> int:
-    return column(connection, "SELECT coalesce(max(row), 0) FROM articles")[0]
 
 
 def _stored(connection: Connection, article: Article) -> Row | None:

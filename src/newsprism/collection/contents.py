@@ -1,10 +1,10 @@
 """Store and load an article, and what is derived from it alone."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from sqlite3 import Connection
 
 from newsprism.article import Article
-from newsprism.collection.database import column
+from newsprism.collection.database import AMONG, column, listed
 from newsprism.collection.index import signposts
 from newsprism.credibility.verdict import Verdict
 from newsprism.errors import NotFound
@@ -18,6 +18,15 @@ def row_of(connection: Connection, id_: str) -> int:
     if rows := column(connection, "SELECT row FROM articles WHERE id = ?", id_):
         return rows[0]
     raise NotFound(f"There is no article with the id {id_!r}.")
+
+
+def last_row(connection: Connection) -> int:
+    return column(connection, "SELECT coalesce(max(row), 0) FROM articles")[0]
+
+
+def still_stored(connection: Connection, rows: Iterable[int]) -> list[int]:
+    """Those of the rows that this connection sees, in order. The shared index may list others."""
+    return column(connection, f"SELECT row FROM articles WHERE row {AMONG} ORDER BY row", listed(rows))
 
 
 def load_article(connection: Connection, row: int) -> Article:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from newsprism.article import Article
-from newsprism.collection.contents import load_article, load_profiles
+from newsprism.collection.contents import load_article, load_profiles, still_stored
 from newsprism.collection.database import AMONG, column, listed
 from newsprism.collection.index import neighbours, signposts
 from newsprism.grouping.candidates import candidate_pairs, distinct_pairs
@@ -75,14 +75,7 @@ def place(
     weights = Weights()
     asking, found = neighbours(entries, signposts(profiles))
     # The index may still list an article that this very batch replaces.
-    rows = np.array(
-        column(
-            connection,
-            f"SELECT row FROM articles WHERE row {AMONG} ORDER BY row",
-            listed(set(found.tolist())),
-        ),
-        int,
-    )
+    rows = np.array(still_stored(connection, set(found.tolist())), int)
     present, settled = np.isin(found, rows), len(rows)
     asking, found = asking[present] + settled, rows.searchsorted(found[present])
 

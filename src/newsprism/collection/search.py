@@ -4,8 +4,8 @@ from sqlite3 import Connection
 
 import numpy as np
 
-from newsprism.collection.contents import load_profile, load_profiles
-from newsprism.collection.database import AMONG, column, listed
+from newsprism.collection.contents import load_profile, load_profiles, still_stored
+from newsprism.collection.database import column
 from newsprism.collection.filters import Filter
 from newsprism.collection.index import cosines, signposts
 from newsprism.collection.relevance import Query
@@ -29,10 +29,16 @@ def by_meaning(
     positions = np.union1d(
         _highest(closeness, max(count, _RERANKED)), np.flatnonzero(np.isin(entries["row"], literal))
     )
-    cosine = dict(zip(entries["row"][positions].tolist(), closeness[positions].tolist(), strict=True))
+    return relevances(connection, query, entries["row"][positions], closeness[positions])
+
+
+def relevances(
+    connection: Connection, query: Query, rows: np.ndarray, closeness: np.ndarray
+) -> dict[int, float]:
+    cosine = dict(zip(rows.tolist(), closeness.tolist(), strict=True))
     return {
         row: query.relevance(cosine[row], load_profile(connection, row))
-        for row in still_stored(connection, list(cosine))
+        for row in still_stored(connection, cosine)
     }
 
 
@@ -52,11 +58,6 @@ def by_article(
 def by_words(connection: Connection, query: str, where: Filter) -> dict[int, float]:
     """The score is BM25, with the title counting three times."""
     return _latest_matches(connection, match_expression(query), where, MAX_RESULTS, ranked=True)
-
-
-def still_stored(connection: Connection, rows: list[int]) -> list[int]:
-    """The index in memory is shared, so it may be ahead of this connection's view."""
-    return column(connection, f"SELECT row FROM articles WHERE row {AMONG}", listed(rows))
 
 
 def _latest_matches(

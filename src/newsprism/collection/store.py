@@ -19,6 +19,7 @@ from newsprism.collection.contents import (
     row_of,
     save_profiles,
     save_verdict,
+    still_stored,
 )
 from newsprism.collection.database import AMONG, Database, column, listed
 from newsprism.collection.editing import Editor, story_number
@@ -313,7 +314,7 @@ class Collection:
                 profiled = zip(stale, profile_job(Weights()).run(texts), strict=True)
                 while batch := dict(islice(profiled, _BATCH)):
                     with self._database.write() as connection:
-                        rows = search.still_stored(connection, list(batch))
+                        rows = still_stored(connection, list(batch))
                         save_profiles(connection, rows, [batch[row] for row in rows])
                         invalidate(connection)
             self._profiles_are_current = True

@@ -9,12 +9,12 @@ from sqlite3 import Connection, Row
 import numpy as np
 
 from newsprism.collection import views
-from newsprism.collection.contents import load_profile
+from newsprism.collection.contents import last_row
 from newsprism.collection.database import AMONG, Database, column, listed
 from newsprism.collection.filters import Filter
 from newsprism.collection.index import Index, cosines
 from newsprism.collection.relevance import MEANING_SHARE, RELEVANT, Query
-from newsprism.collection.search import still_stored
+from newsprism.collection.search import relevances
 from newsprism.collection.tallies import Facet, Tally, tallies
 from newsprism.collection.words import match_expression
 from newsprism.errors import NotFound
@@ -103,7 +103,7 @@ class Trackers:
         """Judge the articles that have come since the last look."""
         with self._database.read() as connection:
             saved, entries = _row(connection, id_), self._index.entries(connection)
-            [last] = column(connection, "SELECT coalesce(max(row), 0) FROM articles")
+            last = last_row(connection)
             if last <= saved["read_until"]:
                 return
             if saved["exact"]:
@@ -128,12 +128,8 @@ class Trackers:
 def relevant_rows(connection: Connection, entries: np.ndarray, query: Query) -> list[int]:
     [closeness] = cosines(entries, query.signpost)
     near = closeness >= _MIN_COSINE
-    cosine = dict(zip(entries["row"][near].tolist(), closeness[near].tolist(), strict=True))
-    return [
-        row
-        for row in still_stored(connection, list(cosine))
-        if query.relevance(cosine[row], load_profile(connection, row)) >= RELEVANT
-    ]
+    scores = relevances(connection, query, entries["row"][near], closeness[near])
+    return [row for row, score in scores.items() if score >= RELEVANT]
 
 
 def _row(connection: Connection, id_: int) -> Row:

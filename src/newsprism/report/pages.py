@@ -1,7 +1,6 @@
 """Render results as one HTML page that needs nothing else to open."""
 
 import os
-import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING, Any, cast
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from newsprism.credibility.verdict import Verdict
+from newsprism.files.contents import is_address
 from newsprism.files.output import whole_file
 from newsprism.report import wording
 from newsprism.report.heatmap import heatmap, most_suspect_first, segments
@@ -62,7 +62,7 @@ def _sides(comparison: Comparison) -> list[dict[str, Any]]:
 
 def _web_address(url: str | None) -> str | None:
     """Only web addresses become links, so that no article can plant a script."""
-    return url if url and re.match(r"(?i)https?://", url) else None
+    return url if is_address(url) else None
 
 
 @cache
