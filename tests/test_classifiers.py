@@ -36,7 +36,7 @@ def test_each_system_learns_saves_loads_and_explains(name, table, write, tmp_pat
     rows = labelled_rows(20, seed=1)
     [result] = newsprism.evaluate(write("test.jsonl", rows), tmp_path / "out")
     assert result.to_dict()["macro_f1"] >= 0.8
-    assert bool(result.maps) == ("attn" in name or "gat" in name)
+    assert bool(result.attention_maps()) == ("attn" in name or "gat" in name)
 
     together = newsprism.check([*rows, {"text": "😀"}], system=tmp_path / "out")
     assert [len(verdict.sentences) for verdict in together[:5]] == [1, 2, 3, 4, 5]

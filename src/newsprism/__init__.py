@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from newsprism.api import check, compare, evaluate, read, refit, score, stories, systems, train
     from newsprism.article import Article
     from newsprism.collection.filters import Filter
-    from newsprism.collection.polling import Polling
+    from newsprism.collection.pace import Polling
     from newsprism.collection.store import Collection
     from newsprism.credibility.verdict import Verdict
     from newsprism.errors import NewsprismError, SkippedInput
@@ -44,7 +44,7 @@ _HOMES = {
     "Article": "article",
     "Collection": "collection.store",
     "Filter": "collection.filters",
-    "Polling": "collection.polling",
+    "Polling": "collection.pace",
     "Comparison": "similarity.evidence",
     "NewsprismError": "errors",
     "Scores": "similarity.scorer",

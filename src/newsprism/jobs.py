@@ -2,7 +2,7 @@
 
 import multiprocessing
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,8 +11,6 @@ from xxhash import xxh3_128
 
 from newsprism.article import Article
 from newsprism.cache import cache_root
-from newsprism.encoder.pieces import pieces_folder
-from newsprism.encoder.prepare import prepared_folder
 from newsprism.errors import ModelError
 from newsprism.progress import log
 from newsprism.shelf import Lazy, Shelf, picked
@@ -40,26 +38,24 @@ class Job:
     work: Callable[[Sequence[Article], Weights, str], list[bytes]]
     version: Callable[[Weights], str]
     """Changes whenever the bytes would."""
+    prepare: Callable[[], object]
+    """Downloads and builds what the work needs on first use."""
     weights: Weights
     compute: Compute
     worth_processes: int
     """From this many articles, processes make up for the time that they take to start."""
 
-    def run(self, articles: Sequence[Article]) -> Iterator[bytes]:
-        if not articles:
-            return iter(())
-        task = _Task(self, self.version(self.weights))
-        # Users' own columns may hold anything, and no job reads them.
-        return map_chunks(
-            task, Lazy(articles, _without_extra), self.description, pool=self._pool(len(articles))
-        )
+    def run(self, articles: Sequence[Article]) -> Generator[bytes, None, None]:
+        if articles:
+            task, pool = _Task(self, self.version(self.weights)), self._pool(len(articles))
+            # Users' own columns may hold anything, and no job reads them.
+            yield from map_chunks(task, Lazy(articles, _without_extra), self.description, pool=pool)
 
     def _pool(self, articles: int) -> Pool:
         if self.compute.cluster:
             return cluster(self.compute.cluster)
-        # The first use downloads and builds, which must stay where Ctrl-C can reach it.
-        pieces_folder()
-        prepared_folder()
+        # On a worker thread, Ctrl-C could not stop a download.
+        self.prepare()
         worth_it = articles >= self.worth_processes and core_count() > 1 and self.compute.device == "cpu"
         return processes() if worth_it and not multiprocessing.current_process().daemon else threads()
 

@@ -15,9 +15,9 @@ from math import isnan, nan
 import numpy as np
 
 from newsprism.article import Article
-from newsprism.encoder.pieces import piece_vectors, pieces_folder, split_pieces, tokenizer
-from newsprism.encoder.prepare import DIMENSIONS, prepared_folder
-from newsprism.encoder.vectors import encode, transformer
+from newsprism.encoder.pieces import piece_vectors, split_pieces, tokenizer
+from newsprism.encoder.prepare import DIMENSIONS
+from newsprism.encoder.vectors import encode, prepare_encoder, transformer
 from newsprism.jobs import Job
 from newsprism.progress import log
 from newsprism.shelf import Lazy
@@ -99,26 +99,12 @@ class Profile:
         fingerprint, lang, day, *sizes = _HEADER.unpack_from(packed)
         measures = np.frombuffer(packed, "<f4", _MEASURES[-1][1], _HEADER.size)
         keys = np.frombuffer(packed, "<u4", sum(sizes), _HEADER.size + measures.nbytes)
-        halves = np.frombuffer(
-            packed,
-            "<f2",
-            2 * DIMENSIONS + sum(sizes[:-1]),
-            start := _HEADER.size + measures.nbytes + keys.nbytes,
-        )
+        start = _HEADER.size + measures.nbytes + keys.nbytes
+        halves = np.frombuffer(packed, "<f2", 2 * DIMENSIONS + sum(sizes[:-1]), start)
         weights = halves[2 * DIMENSIONS :].astype(np.float32)
         bags = [Bag(keys[i:j], weights[i:j]) for i, j in pairwise(accumulate([0, *sizes[:-1]]))]
-        (
-            pieces,
-            words,
-            grams,
-            headline_pieces,
-            headline_grams,
-            names,
-            numbers,
-            localities,
-            countries,
-            *times,
-        ) = bags
+        pieces, words, grams, headline_pieces, headline_grams, names, numbers = bags[:7]
+        localities, countries, *times = bags[7:]
         centre, layout, tones, incidents = (measures[i:j] for i, j in _MEASURES)
         return cls(
             fingerprint.hex(),
@@ -139,12 +125,14 @@ def profile_version(weights: Weights) -> str:
     return f"{_VERSION}-{weights.digest('encoder', 'rarity', 'directions')}"
 
 
+def _prepare() -> None:
+    prepare_encoder()
+    gazetteer()
+
+
 def start_loading_models() -> None:
     """Load in the background, and side by side, what each takes a few tenths of a second."""
-    # The first use downloads and builds, which must stay where Ctrl-C can reach it.
-    pieces_folder()
-    prepared_folder()
-    gazetteer()
+    _prepare()
     pool = ThreadPoolExecutor()
     for load in (identifier, tokenizer, lambda: transformer("cpu")):
         pool.submit(load)
@@ -152,7 +140,7 @@ def start_loading_models() -> None:
 
 
 def profile_job(weights: Weights, compute: Compute = Compute()) -> Job:
-    return Job("Reading", _profile_chunk, profile_version, weights, compute, worth_processes=400)
+    return Job("Reading", _profile_chunk, profile_version, _prepare, weights, compute, worth_processes=400)
 
 
 def profile_articles(articles: Sequence[Article], weights: Weights) -> list[Profile]:

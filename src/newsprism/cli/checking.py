@@ -6,8 +6,7 @@ from pathlib import Path
 
 import click
 
-from newsprism.cli.run import (
-    Run,
+from newsprism.cli.options import (
     cluster_option,
     device_option,
     html_option,
@@ -15,8 +14,8 @@ from newsprism.cli.run import (
     output_option,
     settings_option,
     system_option,
-    with_run,
 )
+from newsprism.cli.run import Run, with_reading
 from newsprism.progress import log
 
 
@@ -28,7 +27,7 @@ from newsprism.progress import log
 @settings_option
 @device_option
 @cluster_option
-@with_run
+@with_reading
 def check(
     run: Run,
     inputs: tuple[str, ...],

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from newsprism.cli.run import Run, cluster_option, device_option, inputs_argument, output_option, with_run
+from newsprism.cli.options import cluster_option, device_option, inputs_argument, output_option
+from newsprism.cli.run import Run, with_reading, with_run
 from newsprism.cli.stored import db_option, mode_option, opened, with_filter
 from newsprism.progress import log
 
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 )
 @device_option
 @cluster_option
-@with_run
+@with_reading
 def add(
     run: Run,
     inputs: tuple[str, ...],
@@ -62,7 +63,7 @@ def add(
 @mode_option
 @click.option("--like", metavar="INPUT", help="Search by the whole article in this file or at this address.")
 @click.option("-n", "--limit", type=int, default=20, show_default=True, help="How many articles to give.")
-@with_run
+@with_reading
 @with_filter
 def search(
     run: Run,

@@ -1,14 +1,15 @@
 """The commands that follow feeds and queries, and the server."""
 
 import threading
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from newsprism.cli.run import PATH, Run, output_option, with_run
+from newsprism.cli.options import PATH, Decorator, output_option, stacked
+from newsprism.cli.run import Run, with_reading, with_run
 from newsprism.cli.stored import db_option, mode_option, opened, with_filter
+from newsprism.collection.pace import Polling
 from newsprism.errors import InputError
 from newsprism.progress import log
 
@@ -17,39 +18,23 @@ if TYPE_CHECKING:
     from newsprism.collection.polling import Poll
 
 _DEFAULT_PORT = 8750
-_POLLING_OPTIONS = (
+
+
+def _pace_option(flag: str, name: str, least: float, unit: str, summary: str) -> Decorator:
+    default, kind = getattr(Polling, name), click.FloatRange(least)
+    return click.option(flag, name, type=kind, default=default, show_default=True, metavar=unit, help=summary)
+
+
+_polling_options = stacked(
+    _pace_option("--every", "minutes", 0.01, "MINUTES", "Between polls of a feed."),
+    _pace_option("--spacing", "spacing", 0, "SECONDS", "Between requests to a host."),
+    _pace_option("--timeout", "timeout", 0.1, "SECONDS", "For one download."),
     click.option(
-        "--every",
-        "minutes",
-        type=click.FloatRange(0.01),
-        default=15,
-        metavar="MINUTES",
-        help="Between polls of a feed. The default is 15.",
-    ),
-    click.option(
-        "--spacing",
-        type=click.FloatRange(0),
-        default=1,
-        metavar="SECONDS",
-        help="Between requests to a host. The default is 1.",
-    ),
-    click.option(
-        "--timeout",
-        type=click.FloatRange(0.1),
-        default=30,
-        metavar="SECONDS",
-        help="For one download. The default is 30.",
-    ),
-    click.option(
-        "--pages/--no-pages", default=True, help="Fetch the full articles, or keep what the feeds give."
+        "--pages/--no-pages",
+        default=Polling.pages,
+        help="Fetch the full articles, or keep what the feeds give.",
     ),
 )
-
-
-def _polling_options(command: Callable[..., None]) -> Callable[..., None]:
-    for option in reversed(_POLLING_OPTIONS):
-        command = option(command)
-    return command
 
 
 @click.command()
@@ -57,13 +42,12 @@ def _polling_options(command: Callable[..., None]) -> Callable[..., None]:
 @db_option
 @click.option("--once", is_flag=True, help="Poll each feed once and end, as from cron.")
 @_polling_options
-@with_run
+@with_reading
 def watch(run: Run, sources: tuple[str, ...], db: Path, once: bool, **polling: Any) -> None:
     """Follow feeds, and add their articles to a collection.
 
     FEED is an address or an OPML file. The collection remembers its feeds, so later runs need none.
     """
-    from newsprism.collection.polling import Polling
     from newsprism.files.contents import is_address
     from newsprism.files.feeds import listed_feeds
     from newsprism.files.sources import load
@@ -149,7 +133,7 @@ def track(
     from newsprism.collection.tracking import Tracker
     from newsprism.collection.views import StoredStory
     from newsprism.files.output import whole_file
-    from newsprism.report.atom import atom_feed
+    from newsprism.report.atom import ENTRIES, atom_feed
     from newsprism.report.results import as_row, columns_of
     from newsprism.report.terminal import show_rows
 
@@ -165,16 +149,11 @@ def track(
     elif remove:
         collection.trackers.remove(collection.track(query, mode=mode).id)
     else:
-        tracker = collection.track(query, mode=mode).id
-        coverage = collection.coverage(tracker, where=where, limit=len(collection) if list_stories else 0)
+        limit = len(collection) if list_stories else ENTRIES if atom else 0
+        coverage = collection.coverage(collection.track(query, mode=mode).id, where=where, limit=limit)
         if atom:
             with whole_file(atom, binary=True) as stream:
-                stream.write(
-                    atom_feed(
-                        collection.coverage(tracker, where=where, limit=100),
-                        f"http://127.0.0.1:{_DEFAULT_PORT}",
-                    )
-                )
+                stream.write(atom_feed(coverage, f"http://127.0.0.1:{_DEFAULT_PORT}"))
         if list_stories:
             emit(
                 coverage.stories, StoredStory, "No story is relevant so far.", ("id", "headline", "articles")
@@ -198,12 +177,11 @@ def track(
     help="Offer translations into English, by this model or the default. Needs the translate extra.",
 )
 @_polling_options
-@with_run
+@with_reading
 def serve(
     run: Run, db: Path, port: int, host: str, token: str | None, translator: str | None, **polling: Any
 ) -> None:
     """Serve a collection's web app and HTTP API, and poll its feeds."""
-    from newsprism.collection.polling import Polling
     from newsprism.web import server
 
     listener = server.listen(host, port, token)

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import click
 
-from newsprism.cli.run import Run, device_option, settings_option, with_run
+from newsprism.cli.options import device_option, settings_option
+from newsprism.cli.run import Run, with_run
 from newsprism.progress import log
 from newsprism.research.knowledge import EMBEDDINGS
 
@@ -53,14 +54,8 @@ def _train(
     train_embedding = import_research("newsprism.research.knowledge.embedding").train_embedding
     for name in names or EMBEDDINGS:
         log.info("Training %s", name)
-        click.echo(
-            json.dumps(
-                {
-                    "embedding": name,
-                    **train_embedding(name, triples, output, list(held_out), settings, device),
-                }
-            )
-        )
+        figures = train_embedding(name, triples, output, list(held_out), settings, device)
+        click.echo(json.dumps({"embedding": name, **figures}))
 
 
 @graph.command("import")

@@ -5,9 +5,8 @@ from pathlib import Path
 
 import click
 
-from newsprism.cli.run import (
+from newsprism.cli.options import (
     PATH,
-    Run,
     cluster_option,
     device_option,
     html_option,
@@ -15,8 +14,8 @@ from newsprism.cli.run import (
     output_option,
     settings_option,
     system_option,
-    with_run,
 )
+from newsprism.cli.run import Run, with_reading, with_run
 from newsprism.examples import EXAMPLES
 from newsprism.progress import log
 
@@ -34,7 +33,7 @@ from newsprism.progress import log
 @system_option
 @device_option
 @cluster_option
-@with_run
+@with_reading
 def stories(
     run: Run,
     inputs: tuple[str, ...],
@@ -70,7 +69,7 @@ def stories(
 @click.option("--json", "as_json", is_flag=True, help="Print the scores and evidence as JSON.")
 @html_option
 @system_option
-@with_run
+@with_reading
 def compare(run: Run, a: str, b: str, as_json: bool, html: Path | None, system: str | None) -> None:
     """Say how alike two articles are, and why."""
     from newsprism import api
@@ -99,7 +98,7 @@ def compare(run: Run, a: str, b: str, as_json: bool, html: Path | None, system: 
 @settings_option
 @device_option
 @cluster_option
-@with_run
+@with_reading
 def score(
     run: Run,
     pairs: Path,

@@ -1,4 +1,4 @@
-"""What every command shares: its options, reading its input, writing its rows, and its exit status."""
+"""What every command shares: reading its input, writing its rows, and its exit status."""
 
 import logging
 import os
@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from newsprism.cli.options import reading_options, running_options
 from newsprism.errors import InputError, NewsprismError
 from newsprism.progress import log
 
@@ -19,57 +20,6 @@ if TYPE_CHECKING:
     from newsprism.article import Article
 
 EXIT_SKIPPED, EXIT_INTERRUPTED = 3, 130
-
-
-def _assignments(context: click.Context, parameter: click.Parameter, items: Sequence[str]) -> dict[str, str]:
-    if malformed := [item for item in items if "=" not in item]:
-        raise click.BadParameter(f"{malformed[0]!r} has no equals sign")
-    return dict(item.split("=", 1) for item in items)
-
-
-settings_option = click.option(
-    "--set",
-    "settings",
-    multiple=True,
-    metavar="NAME=VALUE",
-    callback=_assignments,
-    help="Change a system's setting.",
-)
-PATH = click.Path(path_type=Path, allow_dash=True)
-inputs_argument = click.argument("inputs", metavar="INPUT...", nargs=-1)
-output_option = click.option(
-    "-o", "--output", type=PATH, help="Write rows to this .jsonl, .json, .csv, .tsv, .xlsx or .parquet file."
-)
-html_option = click.option("--html", type=PATH, help="Write a self-contained report to this file.")
-system_option = click.option("--system", metavar="NAME_OR_DIR", help="Use a system other than the default.")
-
-device_option = click.option(
-    "--device", default="cpu", help="Where the model runs: cpu or cuda; for the papers' systems also mps."
-)
-cluster_option = click.option(
-    "--cluster", metavar="ADDRESS", help="Spread the work over this Dask scheduler's workers."
-)
-
-_SHARED_OPTIONS = (
-    click.option(
-        "--column",
-        multiple=True,
-        metavar="FIELD=NAME",
-        callback=_assignments,
-        help="Say which column holds a field: text=Body.",
-    ),
-    click.option(
-        "--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read dates like 01/02/2024."
-    ),
-    click.option("--encoding", metavar="NAME", help="The input's encoding, where the guess is wrong."),
-    click.option(
-        "--allow-private", is_flag=True, help="Follow links and redirects to private or local addresses."
-    ),
-    click.option("--model", metavar="DIR", help="Take the encoder from this folder, and download nothing."),
-    click.option(
-        "-q", "--quiet", is_flag=True, help="Hide progress and notices. Skipped rows are still reported."
-    ),
-)
 
 
 def _printable(message: str) -> str:
@@ -80,7 +30,11 @@ class Run:
     """One run of a command."""
 
     def __init__(
-        self, column: Mapping[str, str], date_order: Any, encoding: str | None, allow_private: bool
+        self,
+        column: Mapping[str, str],
+        date_order: Any = None,
+        encoding: str | None = None,
+        allow_private: bool = False,
     ) -> None:
         from newsprism.files.options import ReadOptions
 
@@ -141,25 +95,20 @@ class Run:
 
 
 def with_run(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the shared options and a `Run`, and turn its errors into messages."""
+    """Give a command a `Run`, and turn its errors into messages."""
 
     @wraps(command)
-    def wrapper(
-        column: Mapping[str, str],
-        date_order: Any,
-        encoding: Any,
-        allow_private: bool,
-        model: Any,
-        quiet: bool,
-        **given: Any,
-    ) -> None:
+    def wrapper(model: str | None, quiet: bool, **given: Any) -> None:
+        reading = {
+            name: given.pop(name) for name in ("date_order", "encoding", "allow_private") if name in given
+        }
         if model:
             os.environ["NEWSPRISM_MODEL"] = model
         log.handlers, log.propagate = [logging.StreamHandler()], False
         log.setLevel(logging.ERROR if quiet else logging.INFO)
         sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
         try:
-            run = Run(column, date_order, encoding, allow_private)
+            run = Run(given.pop("column", {}), **reading)
             command(run, **given)
             sys.stdout.flush()
         except BrokenPipeError:
@@ -172,6 +121,9 @@ def with_run(command: Callable[..., None]) -> Callable[..., None]:
             click.echo(f"Rows or files skipped: {run.skipped:,}", err=True)
             sys.exit(EXIT_SKIPPED)
 
-    for option in reversed(_SHARED_OPTIONS):
-        wrapper = option(wrapper)
-    return wrapper
+    return running_options(wrapper)
+
+
+def with_reading(command: Callable[..., None]) -> Callable[..., None]:
+    """`with_run`, for a command that reads the user's files or addresses."""
+    return reading_options(with_run(command))

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from newsprism.cli.options import stacked
+
 if TYPE_CHECKING:
     from newsprism.collection.store import Collection
 
@@ -50,6 +52,7 @@ def with_filter(command: Callable[..., None]) -> Callable[..., None]:
         where = Filter(**{name: given.pop(name) for name in _FILTERS})
         command(*run, where=where, **given)
 
-    for name, (metavar, summary) in reversed(_FILTERS.items()):
-        wrapper = click.option(f"--{name}", metavar=metavar, help=summary)(wrapper)
-    return wrapper
+    options = (
+        click.option(f"--{name}", metavar=unit, help=summary) for name, (unit, summary) in _FILTERS.items()
+    )
+    return stacked(*options)(wrapper)

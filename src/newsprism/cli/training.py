@@ -5,7 +5,8 @@ from pathlib import Path
 
 import click
 
-from newsprism.cli.run import PATH, Run, device_option, html_option, settings_option, with_run
+from newsprism.cli.options import PATH, device_option, html_option, settings_option
+from newsprism.cli.run import Run, with_reading
 from newsprism.progress import log
 
 data_argument = click.argument("data", metavar="DATA...", nargs=-1, required=True, type=PATH)
@@ -39,7 +40,7 @@ def systems(as_json: bool) -> None:
 @two_way_option
 @settings_option
 @device_option
-@with_run
+@with_reading
 def train(
     run: Run,
     system: str,
@@ -70,7 +71,7 @@ def train(
 @two_way_option
 @settings_option
 @device_option
-@with_run
+@with_reading
 def evaluate(
     run: Run,
     data: tuple[Path, ...],
@@ -107,7 +108,7 @@ def evaluate(
     type=click.Choice(["similarity", "credibility", "encoder"]),
     help="Fit just this. The encoder is trained only on request.",
 )
-@with_run
+@with_reading
 def refit(run: Run, data: Path, output: Path, only: str | None) -> None:
     """Fit the default system to a folder of data.
 

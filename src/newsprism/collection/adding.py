@@ -1,22 +1,21 @@
 """Add articles: skip or refuse the known ones, and store the rest where they belong, a batch at a time."""
 
-import time
-from collections import defaultdict
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from sqlite3 import Connection, Row
 from typing import Literal
 
 from newsprism.article import Article
-from newsprism.collection.contents import last_row, load_article, save_profiles
+from newsprism.collection.contents import NewProfiles, last_row, load_article
 from newsprism.collection.database import Database, column
 from newsprism.collection.editing import Editor
 from newsprism.collection.index import Index
-from newsprism.collection.placing import Group, Placement, RecentTerms, place
+from newsprism.collection.placing import RecentTerms, place
 from newsprism.collection.words import index_words
+from newsprism.collection.writing import Writer
 from newsprism.files.options import OnSkip
-from newsprism.profile import Profile, profile_job
+from newsprism.profile import profile_job
 from newsprism.shelf import picked
 from newsprism.weights import Weights
 from newsprism.workers import Compute
@@ -95,10 +94,10 @@ class Adder:
             former = {i: row for i, article in enumerate(articles) if (row := _stored(connection, article))}
             editor.remove([row["row"] for row in former.values()])
             try:
-                profiles = list(map(Profile.unpack, packed))
-                placement = place(connection, entries, self._terms.before(connection), articles, profiles)
-                rows = _Writer(editor, articles, profiles, former).write(placement)
-                save_profiles(connection, [rows[i] for i in range(len(articles))], packed)
+                made = NewProfiles(packed)
+                placement = place(connection, entries, self._terms.before(connection), articles, made)
+                rows = Writer(editor, articles, made.profiles, former).write(placement)
+                made.save(connection, [rows[i] for i in range(len(articles))])
                 for i in rows:
                     index_words(connection, rows[i], articles[i])
                 editor.finish()
@@ -123,99 +122,3 @@ def _outcome(connection: Connection, article: Article, replace: bool) -> Outcome
     if stored["fingerprint"] == article.fingerprint:
         return "unchanged"
     return "replaced" if article.url and article.url == stored["url"] else "refused"
-
-
-class _Writer:
-    """Carries out a placement. `former` has the old rows of the articles that are being replaced."""
-
-    def __init__(
-        self, editor: Editor, articles: list[Article], profiles: list[Profile], former: dict[int, Row]
-    ) -> None:
-        self.editor, self.connection = editor, editor.connection
-        self.articles, self.profiles, self.former = articles, profiles, former
-        self.rows: dict[int, int] = {}
-
-    def write(self, placement: Placement) -> dict[int, int]:
-        """The row of each article."""
-        # Where a user has put an article, its new text stays.
-        kept = {i: row["story"] for i, row in self.former.items() if row["moved"]}
-        for i, story in kept.items():
-            self._insert([i], story, self.editor.new_cluster(), moved=True)
-        # Stories are numbered as they are made, and the newest are shown first.
-        for group in sorted(
-            placement.groups, key=lambda group: min(self.profiles[i].day or 0 for i in group.new)
-        ):
-            if members := [i for i in group.new if i not in kept]:
-                self._insert(members, *self._home(group._replace(new=members)), roundups=placement.roundups)
-        for i, original in self._copies(placement):
-            if i not in kept:
-                story, cluster = self.connection.execute(
-                    "SELECT story, cluster FROM articles WHERE row = ?", [original]
-                ).fetchone()
-                self._insert([i], story, cluster, original=original)
-        for i, row in self.former.items():
-            if self.editor.is_empty(left := self.editor.current(row["story"])):
-                self.editor.merge(
-                    left, column(self.connection, "SELECT story FROM articles WHERE row = ?", self.rows[i])[0]
-                )
-        return self.rows
-
-    def _copies(self, placement: Placement) -> Iterator[tuple[int, int]]:
-        yield from placement.copies_of_stored.items()
-        yield from ((i, self.rows[original]) for i, original in placement.copies_of_new.items())
-
-    def _home(self, group: Group) -> tuple[int, int]:
-        """The story and cluster for a group. Of several that it joins, the oldest story takes in the rest."""
-        query = "SELECT story FROM articles WHERE cluster = ? AND original IS NULL LIMIT 1"
-        clusters = defaultdict(list)
-        for cluster in group.clusters:
-            clusters[column(self.connection, query, cluster)[0]].append(cluster)
-        if not clusters:
-            left = (self.editor.current(self.former[i]["story"]) for i in group.new if i in self.former)
-            first = min(group.new, key=lambda i: (self.profiles[i].day is None, self.profiles[i].day))
-            story = next(filter(self.editor.is_empty, left), None)
-            return story or self.editor.new_story(
-                self.profiles[first].fingerprint, self.articles[first].id
-            ), self.editor.new_cluster()
-        home = min(clusters)
-        for story in sorted(clusters):
-            if not self.editor.are_apart(story, home):
-                self.editor.merge(story, home)
-                self.connection.executemany(
-                    "UPDATE articles SET cluster = ? WHERE story = ? AND cluster = ?",
-                    [
-                        (clusters[home][0], home, cluster)
-                        for cluster in clusters[story]
-                        if cluster != clusters[home][0]
-                    ],
-                )
-        return home, clusters[home][0]
-
-    def _insert(
-        self,
-        members: list[int],
-        story: int,
-        cluster: int,
-        *,
-        original: int | None = None,
-        moved: bool = False,
-        roundups: Container[int] = (),
-    ) -> None:
-        now = time.time()
-        for i in members:
-            article = self.articles[i]
-            added = self.former[i]["added"] if i in self.former else now
-            moment = article.published.timestamp() if article.published else added
-            placed = (story, cluster, moved, original, i in roundups)
-            dates = (article.published and article.published.isoformat(), added, moment, min(moment, added))
-            [row] = column(
-                self.connection,
-                "INSERT INTO articles (id, fingerprint, story, cluster, moved, original, "
-                "roundup, published, added,"
-                f" time, fresh, lang, outlet, url, headline) VALUES ({', '.join('?' * 15)}) RETURNING row",
-                *(article.id, self.profiles[i].fingerprint, *placed, *dates),
-                *(self.profiles[i].lang, article.outlet, article.url, article.headline),
-            )
-            self.connection.execute("INSERT INTO contents VALUES (?, ?)", (row, article.pack().decode()))
-            self.rows[i] = row
-        self.editor.joined(story, [self.articles[i].id for i in members])

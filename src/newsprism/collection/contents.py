@@ -41,15 +41,21 @@ def load_profiles(connection: Connection, rows: Sequence[int]) -> Sequence[Profi
     return Lazy(rows, lambda row: load_profile(connection, row))
 
 
-def save_profiles(connection: Connection, rows: Sequence[int], packed: Sequence[bytes]) -> None:
-    profiles, version = list(map(Profile.unpack, packed)), profile_version(Weights())
-    for row, stored, profile, post in zip(rows, packed, profiles, signposts(profiles), strict=True):
-        connection.execute("INSERT OR REPLACE INTO profiles VALUES (?, ?, ?)", (row, version, stored))
-        connection.execute("INSERT OR REPLACE INTO signposts VALUES (?, ?)", (row, post.tobytes()))
-        connection.execute("DELETE FROM countries WHERE row = ?", [row])
-        connection.executemany(
-            "INSERT INTO countries VALUES (?, ?)", [(row, code) for code in main_countries(profile.places)]
-        )
+class NewProfiles:
+    """Freshly made profiles, in each of the forms that placing and storing need."""
+
+    def __init__(self, packed: Sequence[bytes]) -> None:
+        self._packed, self.profiles = packed, list(map(Profile.unpack, packed))
+        self.signposts = signposts(self.profiles)
+
+    def save(self, connection: Connection, rows: Sequence[int]) -> None:
+        version = profile_version(Weights())
+        for row, packed, profile, post in zip(rows, self._packed, self.profiles, self.signposts, strict=True):
+            connection.execute("INSERT OR REPLACE INTO profiles VALUES (?, ?, ?)", (row, version, packed))
+            connection.execute("INSERT OR REPLACE INTO signposts VALUES (?, ?)", (row, post.tobytes()))
+            connection.execute("DELETE FROM countries WHERE row = ?", [row])
+            countries = [(row, code) for code in main_countries(profile.places)]
+            connection.executemany("INSERT INTO countries VALUES (?, ?)", countries)
 
 
 def load_verdict(connection: Connection, row: int, version: str) -> Verdict | None:

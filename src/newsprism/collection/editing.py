@@ -159,24 +159,17 @@ class Editor:
             "FROM articles WHERE story = ?",
             [story],
         ).fetchone()
-        dated = "SELECT published FROM articles WHERE story = :story AND published IS NOT NULL ORDER BY time"
+        dated = "SELECT published FROM articles WHERE story = ?1 AND published IS NOT NULL ORDER BY time"
         languages = column(
             connection,
             "SELECT lang FROM articles WHERE story = ? GROUP BY lang ORDER BY count(*) DESC",
             story,
         )
+        heat = math.log(texts) + fresh / _COOLING_SECONDS
         connection.execute(
-            "UPDATE stories SET articles = :articles, texts = :texts, outlets = :outlets, heat = :heat,"
-            f' languages = :languages, start = ({dated} LIMIT 1), "end" = ({dated} DESC '
-            f"LIMIT 1) WHERE number = :story",
-            {
-                "story": story,
-                "articles": articles,
-                "texts": texts,
-                "outlets": outlets,
-                "languages": json.dumps(languages),
-            }
-            | {"heat": math.log(texts) + fresh / _COOLING_SECONDS},
+            f"""UPDATE stories SET articles = ?2, texts = ?3, outlets = ?4, heat = ?5, languages = ?6,
+                start = ({dated} LIMIT 1), "end" = ({dated} DESC LIMIT 1) WHERE number = ?1""",
+            (story, articles, texts, outlets, heat, json.dumps(languages)),
         )
         query = "SELECT row FROM articles WHERE story = ? AND original IS NULL ORDER BY row LIMIT ?"
         sample = column(connection, query, story, _ARTICLES_DESCRIBED)

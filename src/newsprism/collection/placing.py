@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from newsprism.article import Article
-from newsprism.collection.contents import load_article, load_profiles, still_stored
+from newsprism.collection.contents import NewProfiles, load_article, load_profiles, still_stored
 from newsprism.collection.database import AMONG, column, listed
-from newsprism.collection.index import neighbours, signposts
+from newsprism.collection.index import neighbours
 from newsprism.grouping.candidates import candidate_pairs, distinct_pairs
 from newsprism.grouping.copies import find_originals
 from newsprism.grouping.linkage import DELEGATES, RememberedScores, Threshold, link
@@ -69,18 +69,18 @@ def place(
     entries: np.ndarray,
     counts: TermCounts,
     articles: Sequence[Article],
-    profiles: Sequence[Profile],
+    made: NewProfiles,
 ) -> Placement:
     """`articles` are sorted by content. Those that are no copies are added to `counts`."""
     weights = Weights()
-    asking, found = neighbours(entries, signposts(profiles))
+    asking, found = neighbours(entries, made.signposts)
     # The index may still list an article that this very batch replaces.
     rows = np.array(still_stored(connection, set(found.tolist())), int)
     present, settled = np.isin(found, rows), len(rows)
     asking, found = asking[present] + settled, rows.searchsorted(found[present])
 
     # From here on, positions count the stored neighbours first, and then the new articles.
-    pool = [*load_profiles(connection, rows.tolist()), *profiles]
+    pool = [*load_profiles(connection, rows.tolist()), *made.profiles]
     texts = Lazy(
         range(len(pool)),
         lambda i: load_article(connection, rows[i]) if i < settled else articles[i - settled],
@@ -100,7 +100,8 @@ def place(
     among_new = np.stack(candidate_pairs(ProfileTable(distinct[settled:], counts))) + settled
     asked = np.isin(asking, independent)
     with_stored = np.stack([found[asked], independent.searchsorted(asking[asked])])
-    a, b = distinct_pairs(*np.concatenate([among_new, with_stored], axis=1), len(distinct))  # type: ignore[call-arg]
+    a, b = np.concatenate([among_new, with_stored], axis=1)
+    a, b = distinct_pairs(a, b, len(distinct))
 
     table, model = ProfileTable(distinct, counts), same_event(weights)
     roundups = find_roundups(picked(texts, independent), distinct, table, (a, b), weights, settled)
@@ -136,10 +137,8 @@ def _link(
             f"SELECT row, cluster FROM articles WHERE row {AMONG}", [listed(reached)]
         ).fetchall()
     )
-    query = (
-        "SELECT row, cluster, story FROM articles WHERE cluster = ? AND original IS NULL "
-        "ORDER BY fingerprint LIMIT ?"
-    )
+    query = """SELECT row, cluster, story FROM articles
+        WHERE cluster = ? AND original IS NULL ORDER BY fingerprint LIMIT ?"""
     members = [
         row
         for cluster in sorted(set(cluster_of.values()))

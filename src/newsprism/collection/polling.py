@@ -11,6 +11,7 @@ from newsprism.article import Article
 from newsprism.collection.adding import Adder
 from newsprism.collection.contents import load_article
 from newsprism.collection.database import AMONG, Database, column, listed
+from newsprism.collection.pace import Polling
 from newsprism.errors import InputError, NewsprismError, StorageError
 from newsprism.files.download import Download, Refused
 from newsprism.files.feeds import read_feed
@@ -26,19 +27,6 @@ _TRIES = 3
 _REQUESTS_IN_A_DEADLINE = 4
 _SECONDS_REMEMBERED = 30 * 86400
 _SURELY_WHOLE = 1000
-
-
-@dataclass(frozen=True, kw_only=True)
-class Polling:
-    minutes: float = 15
-    """Between two polls of one feed."""
-    spacing: float = 1
-    """Seconds between two requests to one host."""
-    timeout: float = 30
-    """Seconds for one download. A feed and its pages get four times as long."""
-    allow_private: bool = False
-    pages: bool = True
-    """Whether to fetch the full articles."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,10 +62,8 @@ class Poller:
 
     def _start_due(self, polled_before: float) -> bool:
         self._running = {number: thread for number, thread in self._running.items() if thread.is_alive()}
-        due = (
-            f"SELECT number FROM feeds WHERE polled < ? AND not_before <= ? AND number NOT "
-            f"{AMONG} ORDER BY polled LIMIT ?"
-        )
+        due = f"""SELECT number FROM feeds
+            WHERE polled < ? AND not_before <= ? AND number NOT {AMONG} ORDER BY polled LIMIT ?"""
         values = (polled_before, time.time(), listed(self._running), _FEEDS_AT_ONCE - len(self._running))
         with self._database.read() as connection:
             if not column(connection, due, *values):

@@ -46,22 +46,26 @@ MIGRATIONS = (
     CREATE INDEX articles_by_address ON articles (url) WHERE url IS NOT NULL;
 
     -- The article as it was given, in JSON. The next five tables are derived from it.
-    CREATE TABLE contents (row INTEGER PRIMARY KEY REFERENCES articles ON DELETE CASCADE,
-    article TEXT NOT NULL);
+    CREATE TABLE contents (
+        row INTEGER PRIMARY KEY REFERENCES articles ON DELETE CASCADE,
+        article TEXT NOT NULL
+    );
     CREATE TABLE profiles (
-        row INTEGER PRIMARY KEY REFERENCES articles ON DELETE CASCADE, version TEXT NOT
-        NULL, profile BLOB NOT NULL
+        row INTEGER PRIMARY KEY REFERENCES articles ON DELETE CASCADE,
+        version TEXT NOT NULL, profile BLOB NOT NULL
     );
     CREATE INDEX profiles_by_version ON profiles (version);
-    CREATE TABLE signposts (row INTEGER PRIMARY KEY REFERENCES articles ON DELETE CASCADE,
-    signpost BLOB NOT NULL);
+    CREATE TABLE signposts (
+        row INTEGER PRIMARY KEY REFERENCES articles ON DELETE CASCADE,
+        signpost BLOB NOT NULL
+    );
     CREATE TABLE countries (
         row INTEGER REFERENCES articles ON DELETE CASCADE, country TEXT, PRIMARY KEY (row, country)
     ) WITHOUT ROWID;
     CREATE INDEX countries_by_code ON countries (country);
     CREATE TABLE verdicts (
-        row INTEGER PRIMARY KEY REFERENCES articles ON DELETE CASCADE, version TEXT NOT
-        NULL, verdict BLOB NOT NULL
+        row INTEGER PRIMARY KEY REFERENCES articles ON DELETE CASCADE,
+        version TEXT NOT NULL, verdict BLOB NOT NULL
     );
     CREATE VIRTUAL TABLE words USING fts5 (
         title, text, content='', tokenize="unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
@@ -99,8 +103,8 @@ MIGRATIONS = (
         read_until INTEGER NOT NULL DEFAULT 0, UNIQUE (query, exact)
     );
     CREATE TABLE tracked (
-        tracker INTEGER REFERENCES trackers ON DELETE CASCADE, row INTEGER REFERENCES
-        articles ON DELETE CASCADE,
+        tracker INTEGER REFERENCES trackers ON DELETE CASCADE,
+        row INTEGER REFERENCES articles ON DELETE CASCADE,
         PRIMARY KEY (tracker, row)
     ) WITHOUT ROWID;
     CREATE INDEX tracked_by_article ON tracked (row);

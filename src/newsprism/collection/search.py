@@ -1,28 +1,58 @@
-"""Search by meaning, by a whole article, or by exact words. Each gives scores by row."""
+"""Search by meaning, by a whole article, or by exact words."""
 
+from heapq import nlargest
 from sqlite3 import Connection
 
 import numpy as np
 
+from newsprism.article import Article
 from newsprism.collection.contents import load_profile, load_profiles, still_stored
 from newsprism.collection.database import column
 from newsprism.collection.filters import Filter
-from newsprism.collection.index import cosines, signposts
+from newsprism.collection.index import Index, cosines, signposts
 from newsprism.collection.relevance import Query
-from newsprism.collection.words import all_words, match_expression
-from newsprism.profile import Profile
+from newsprism.collection.words import Mode, all_words, is_exact, match_expression
+from newsprism.errors import InputError
+from newsprism.profile import profile_articles
 from newsprism.similarity.scorer import scorer
 from newsprism.weights import Weights
 
 MAX_RESULTS = 5000
+MAX_QUERY_CHARACTERS = 2000
 # Each page of results is cut from the same ranking, as long as it lies within these.
 _RERANKED = 100
 _LITERAL_MATCHES = 30
 
 
-def by_meaning(
-    connection: Connection, entries: np.ndarray, text: str, query: Query, where: Filter, count: int
+def checked_query(query: str) -> str:
+    if len(query) > MAX_QUERY_CHARACTERS:
+        raise InputError(
+            f"The query has {len(query):,} characters, and the limit is {MAX_QUERY_CHARACTERS:,}. "
+            "Search by an article instead."
+        )
+    if not query.strip():
+        raise InputError("The query is empty.")
+    return " ".join(query.encode(errors="replace").decode().split())
+
+
+def best_matches(
+    connection: Connection, index: Index, query: str | Article, mode: Mode, where: Filter, count: int
+) -> list[tuple[int, float]]:
+    """Rows with their scores, the best first."""
+    count = min(count, MAX_RESULTS)
+    if isinstance(query, Article):
+        scores = _by_article(connection, index.entries(connection), query, where, count)
+    elif is_exact(query := checked_query(query), mode):
+        scores = _latest_matches(connection, match_expression(query), where, MAX_RESULTS, ranked=True)
+    else:
+        scores = _by_meaning(connection, index.entries(connection), query, where, count)
+    return nlargest(count, scores.items(), key=lambda match: match[::-1])
+
+
+def _by_meaning(
+    connection: Connection, entries: np.ndarray, text: str, where: Filter, count: int
 ) -> dict[int, float]:
+    query = Query(text)
     closeness = _closeness(connection, entries, query.signpost, where)
     # A name deep in a text leaves no trace in its vector.
     literal = list(_latest_matches(connection, all_words(text), where, _LITERAL_MATCHES, ranked=False))
@@ -42,10 +72,13 @@ def relevances(
     }
 
 
-def by_article(
-    connection: Connection, entries: np.ndarray, profile: Profile, where: Filter, count: int
+def _by_article(
+    connection: Connection, entries: np.ndarray, article: Article, where: Filter, count: int
 ) -> dict[int, float]:
     """The score is the pair's `similarity`."""
+    query = "SELECT row FROM articles WHERE id = ? AND fingerprint = ?"
+    stored = column(connection, query, article.id, article.fingerprint)
+    [profile] = load_profiles(connection, stored) or profile_articles([article], Weights())
     nearest = _highest(_closeness(connection, entries, signposts([profile]), where), count + 20)
     rows = still_stored(connection, entries["row"][nearest].tolist())
     pairs = [(0, position) for position in range(1, len(rows) + 1)]
@@ -55,18 +88,14 @@ def by_article(
     return {row: score.similarity or 0 for row, score in zip(rows, scores, strict=True)}
 
 
-def by_words(connection: Connection, query: str, where: Filter) -> dict[int, float]:
-    """The score is BM25, with the title counting three times."""
-    return _latest_matches(connection, match_expression(query), where, MAX_RESULTS, ranked=True)
-
-
 def _latest_matches(
     connection: Connection, expression: str, where: Filter, count: int, ranked: bool
 ) -> dict[int, float]:
+    """If `ranked`, the score is BM25, with the title counting three times."""
     condition, values = where.condition()
     query = f"""
-        SELECT words.rowid, {"-bm25(words, 3, 1)" if ranked else 0} FROM words CROSS JOIN
-        articles ON row = words.rowid
+        SELECT words.rowid, {"-bm25(words, 3, 1)" if ranked else 0}
+        FROM words CROSS JOIN articles ON row = words.rowid
         WHERE words MATCH ? AND {condition} ORDER BY words.rowid DESC LIMIT ?"""
     return dict(connection.execute(query, [expression, *values, count]).fetchall())
 

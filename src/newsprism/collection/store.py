@@ -3,33 +3,32 @@
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import date, datetime
-from heapq import nlargest
-from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
 from newsprism.article import Article
-from newsprism.collection import search, views
+from newsprism.collection import views
 from newsprism.collection.adding import Adder, Addition
 from newsprism.collection.contents import (
     load_article,
-    load_profile,
     load_verdict,
     row_of,
-    save_profiles,
     save_verdict,
-    still_stored,
 )
 from newsprism.collection.database import AMONG, Database, column, listed
 from newsprism.collection.editing import Editor, story_number
 from newsprism.collection.filters import Filter, moment
-from newsprism.collection.index import Index, invalidate
-from newsprism.collection.polling import Poll, Poller, Polling
+from newsprism.collection.index import Index
+from newsprism.collection.pace import Polling
+from newsprism.collection.polling import Poll, Poller
 from newsprism.collection.relevance import Query
+from newsprism.collection.search import best_matches, checked_query
 from newsprism.collection.subscriptions import Subscriptions
 from newsprism.collection.tallies import FACETS, Facet, Tally, commonest, published_between, tallies
 from newsprism.collection.tracking import Coverage, Tracker, Trackers
+from newsprism.collection.upkeep import Upkeep
 from newsprism.collection.words import Mode, is_exact
 from newsprism.credibility.default import default_checker, verdict_version
 from newsprism.credibility.verdict import Verdict
@@ -37,14 +36,8 @@ from newsprism.errors import InputError
 from newsprism.files.articles import Articles, shelve_articles
 from newsprism.files.options import OnSkip, ReadOptions, warn_of_skip
 from newsprism.files.output import OUTPUT_SUFFIXES, check_destination, write_rows
-from newsprism.profile import profile_articles, profile_job, profile_version
-from newsprism.progress import log
-from newsprism.shelf import Lazy
 from newsprism.weights import Weights
 from newsprism.workers import Compute
-
-MAX_QUERY_CHARACTERS = 2000
-_BATCH = 512
 
 
 class Collection:
@@ -53,7 +46,7 @@ class Collection:
     def __init__(self, path: str | os.PathLike[str], *, create: bool = True) -> None:
         self._database, self._index = Database(Path(path), create), Index()
         self._adder = Adder(self._database, self._index)
-        self._profiles_are_current, self._rebuilding = False, threading.Lock()
+        self._update_profiles = Upkeep(self._database).update_profiles
         self.feeds = Subscriptions(self._database)
         self.trackers = Trackers(self._database, self._index)
 
@@ -91,44 +84,32 @@ class Collection:
 
     def remove(self, ids: str | Iterable[str] = (), *, before: str | date | None = None) -> int:
         """Remove articles by id, and all that were published, or else added, before a date. Says how many."""
-        self._update_profiles()
-        with self._database.write() as connection:
-            rows = {row_of(connection, id_) for id_ in ([ids] if isinstance(ids, str) else ids)}
+        with self._editing() as editor:
+            rows = {row_of(editor.connection, id_) for id_ in ([ids] if isinstance(ids, str) else ids)}
             if before:
-                rows.update(
-                    column(connection, "SELECT row FROM articles WHERE time < ?", moment(before).timestamp())
-                )
-            (editor := Editor(connection)).remove(sorted(rows))
-            editor.finish()
+                query = "SELECT row FROM articles WHERE time < ?"
+                rows.update(column(editor.connection, query, moment(before).timestamp()))
+            editor.remove(sorted(rows))
         return len(rows)
 
     def move(self, article: str, story: str | None = None) -> str:
         """Move an article and its copies to a story, or to a new one, whose id is returned."""
-        self._update_profiles()
-        with self._database.write() as connection:
-            editor = Editor(connection)
-            home = editor.move(
-                row_of(connection, article), story_number(connection, story) if story else None
-            )
-            editor.finish()
-            return editor.id_of(home)
+        with self._editing() as editor:
+            row = row_of(editor.connection, article)
+            return editor.id_of(editor.move(row, story_number(editor.connection, story) if story else None))
 
     def merge(self, story: str, into: str) -> str:
         """Make one story part of another, whose id is returned. The old id still resolves."""
-        self._update_profiles()
-        with self._database.write() as connection:
-            editor, home = Editor(connection), story_number(connection, into)
-            editor.merge(story_number(connection, story), home)
-            editor.finish()
+        with self._editing() as editor:
+            home = story_number(editor.connection, into)
+            editor.merge(story_number(editor.connection, story), home)
             return editor.id_of(home)
 
     def mark(self, story: str, *, pinned: bool | None = None, dismissed: bool | None = None) -> None:
         with self._database.write() as connection:
-            connection.execute(
-                "UPDATE stories SET pinned = coalesce(?, pinned), dismissed = coalesce(?, "
-                "dismissed) WHERE number = ?",
-                (pinned, dismissed, story_number(connection, story)),
-            )
+            query = """UPDATE stories SET pinned = coalesce(?, pinned), dismissed = coalesce(?, dismissed)
+                WHERE number = ?"""
+            connection.execute(query, (pinned, dismissed, story_number(connection, story)))
 
     def article(self, id_: str) -> Article:
         with self._database.read() as connection:
@@ -204,33 +185,14 @@ class Collection:
         """Articles, the best first. "auto" is exact for a query with AND, OR or NOT, or wholly in quotes."""
         if limit < 1 or offset < 0:
             raise InputError("A search's limit must be at least 1, and its offset at least 0.")
-        count = min(limit + offset, search.MAX_RESULTS)
         self._update_profiles()
         with self._database.read() as connection:
-            if isinstance(query, Article):
-                rows = column(
-                    connection,
-                    "SELECT row FROM articles WHERE id = ? AND fingerprint = ?",
-                    query.id,
-                    query.fingerprint,
-                )
-                profile = (
-                    load_profile(connection, rows[0]) if rows else profile_articles([query], Weights())[0]
-                )
-                scores = search.by_article(connection, self._index.entries(connection), profile, where, count)
-            elif is_exact(query := _checked(query), mode):
-                scores = search.by_words(connection, query, where)
-            else:
-                asked = Query(query)
-                scores = search.by_meaning(
-                    connection, self._index.entries(connection), query, asked, where, count
-                )
-            best = nlargest(count, scores, key=lambda row: (scores[row], row))[offset:]
-            return views.scored_entries(connection, {row: scores[row] for row in best})
+            best = best_matches(connection, self._index, query, mode, where, limit + offset)
+            return views.scored_entries(connection, dict(best[offset:]))
 
     def track(self, query: str, *, mode: Mode = "auto") -> Tracker:
         """Save a query, or find the saved one."""
-        return self.trackers.add(query := _checked(query), is_exact(query, mode))
+        return self.trackers.add(query := checked_query(query), is_exact(query, mode))
 
     def coverage(
         self,
@@ -296,36 +258,9 @@ class Collection:
         Query(sample.text)
         list(default_checker(Weights()).stream([sample]))
 
-    def _update_profiles(self) -> None:
-        """Read again the articles that another model profiled. Stories stay as they are."""
-        with self._rebuilding:
-            if self._profiles_are_current:
-                return
-            version = profile_version(Weights())
-            with self._database.read() as reading:
-                stale = column(
-                    reading, "SELECT row FROM profiles WHERE version < ?1 OR version > ?1", version
-                )
-                if stale:
-                    log.warning(
-                        "The model has changed, so %s stored articles are read again", f"{len(stale):,}"
-                    )
-                texts = Lazy(stale, lambda row: load_article(reading, row))
-                profiled = zip(stale, profile_job(Weights()).run(texts), strict=True)
-                while batch := dict(islice(profiled, _BATCH)):
-                    with self._database.write() as connection:
-                        rows = still_stored(connection, list(batch))
-                        save_profiles(connection, rows, [batch[row] for row in rows])
-                        invalidate(connection)
-            self._profiles_are_current = True
-
-
-def _checked(query: str) -> str:
-    if len(query) > MAX_QUERY_CHARACTERS:
-        raise InputError(
-            f"The query has {len(query):,} characters, and the limit is "
-            f"{MAX_QUERY_CHARACTERS:,}. Search by an article instead."
-        )
-    if not query.strip():
-        raise InputError("The query is empty.")
-    return " ".join(query.encode(errors="replace").decode().split())
+    @contextmanager
+    def _editing(self) -> Iterator[Editor]:
+        self._update_profiles()
+        with self._database.write() as connection:
+            yield (editor := Editor(connection))
+            editor.finish()

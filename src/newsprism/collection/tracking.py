@@ -77,15 +77,11 @@ class Trackers:
         self.catch_up(id_)
         condition, values = where.condition()
         with self._database.read() as connection:
-            query = (
-                "SELECT story, min(added) FROM tracked JOIN articles USING (row) WHERE "
-                "tracker = ? GROUP BY story"
-            )
+            query = """SELECT story, min(added) FROM tracked JOIN articles USING (row)
+                WHERE tracker = ? GROUP BY story"""
             found = dict(connection.execute(query, [id_]).fetchall())
-            query = (
-                f"SELECT row, story, fresh FROM articles INDEXED BY articles_by_story WHERE "
-                f"story {AMONG} AND {condition}"
-            )
+            query = f"""SELECT row, story, fresh FROM articles INDEXED BY articles_by_story
+                WHERE story {AMONG} AND {condition}"""
             members = connection.execute(query, [listed(found), *values]).fetchall()
             latest = {story: fresh for _, story, fresh in sorted(members, key=lambda member: member["fresh"])}
             # What was found in one minute, as on the first look at an archive, goes by its own dates.

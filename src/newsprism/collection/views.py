@@ -17,8 +17,8 @@ EXPORT_COLUMNS = (
     *("partial", "copy_of", "roundup", "added"),
 )
 _ENTRIES = """
-    SELECT articles.*, stories.id AS story_id, (SELECT id FROM articles o WHERE o.row =
-    articles.original) AS copy_of
+    SELECT articles.*, stories.id AS story_id,
+        (SELECT id FROM articles o WHERE o.row = articles.original) AS copy_of
     FROM articles JOIN stories ON stories.number = articles.story"""
 _GROWTH = """
     SELECT story, count(*) AS growth FROM (
@@ -124,10 +124,8 @@ def stories(
     source, counted, ranking = _ORDERS[order]
     condition, values = where.condition("a")
     if values:
-        counted += (
-            f" AND EXISTS (SELECT 1 FROM articles a INDEXED BY articles_by_story WHERE "
-            f"a.story = number AND {condition})"
-        )
+        counted += f""" AND EXISTS (
+            SELECT 1 FROM articles a INDEXED BY articles_by_story WHERE a.story = number AND {condition})"""
     query = f"SELECT * FROM {source} WHERE created > ? AND {counted} ORDER BY {ranking} LIMIT ? OFFSET ?"
     return [
         _story(connection, row, readers)
@@ -150,10 +148,8 @@ def _story(connection: Connection, row: Row, readers: Sequence[str]) -> StoredSt
     languages, headline = json.loads(row["languages"]), row["headline"]
     lang = next((lang for lang in readers if lang in languages), row["headline_lang"])
     if lang != row["headline_lang"]:
-        query = (
-            "SELECT headline FROM articles INDEXED BY articles_by_story WHERE story = ? AND "
-            "lang = ? ORDER BY time LIMIT 1"
-        )
+        query = """SELECT headline FROM articles INDEXED BY articles_by_story
+            WHERE story = ? AND lang = ? ORDER BY time LIMIT 1"""
         [headline] = column(connection, query, row["number"], lang)
     return StoredStory(
         id=row["id"],

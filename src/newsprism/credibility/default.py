@@ -27,6 +27,7 @@ from newsprism.credibility.verdict import (
     WEAK_EVIDENCE,
     Verdict,
 )
+from newsprism.encoder.vectors import prepare_encoder
 from newsprism.jobs import Job
 from newsprism.weights import Weights
 from newsprism.workers import Compute
@@ -54,10 +55,12 @@ class DefaultChecker:
 
     def stream(self, articles: Sequence[Article], explain: bool = True) -> Iterator[Verdict]:
         work = partial(_check_chunk, explain=explain)
+        description = "Checking" if explain else "Labelling"
         job = Job(
-            "Checking" if explain else "Labelling",
+            description,
             work,
             verdict_version,
+            prepare_encoder,
             self.weights,
             self.compute,
             worth_processes=150,
@@ -68,9 +71,9 @@ class DefaultChecker:
 
     def attention(self, reading: Reading) -> np.ndarray:
         words = reading.words[windows(len(reading.sentences), WINDOW)[0]]
-        return self.graph.forward(sentence_vectors([words])[0], words, np.arange(len(words))[None])[1][
-            0
-        ].mean(axis=0)
+        [vectors], whole = sentence_vectors([words]), np.arange(len(words))[None]
+        _, [attention] = self.graph.forward(vectors, words, whole)
+        return attention.mean(axis=0)
 
     def verdict(
         self, article: Article, reading: Reading, vectors: np.ndarray, explain: bool = True

@@ -7,7 +7,7 @@ import ctranslate2
 import numpy as np
 
 from newsprism.cache import once
-from newsprism.encoder.pieces import encoder_ids
+from newsprism.encoder.pieces import encoder_ids, pieces_folder
 from newsprism.encoder.prepare import DIMENSIONS, prepared_folder
 from newsprism.encoder.selection import pieces_read
 from newsprism.errors import ModelError
@@ -16,6 +16,11 @@ from newsprism.workers import core_count
 START, END = 0, 2
 # On a processor, larger batches fall out of its cache and run slower.
 _BATCH_TOKENS = {"cpu": 384, "cuda": 32_768}
+
+
+def prepare_encoder() -> None:
+    pieces_folder()
+    prepared_folder()
 
 
 @once

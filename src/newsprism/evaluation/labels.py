@@ -1,7 +1,8 @@
 """Measure systems against labels."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -30,7 +31,8 @@ class LabelEvaluation:
     system: str
     labels: list[str]
     confusion: np.ndarray
-    maps: list[AttentionMap]
+    attention_maps: Callable[[], list[AttentionMap]]
+    """A few for each label, worked out when they are asked for."""
 
     def to_dict(self) -> dict[str, Any]:
         precision, recall, f1 = class_scores(self.confusion)
@@ -67,19 +69,21 @@ def evaluate_labels(
     predicted = [max(labels, key=verdict.probabilities.__getitem__) for verdict in verdicts]
     rows, columns = (np.array([labels.index(label) for label in side]) for side in (gold, predicted))
 
-    maps: list[AttentionMap] = []
-    for label in labels:
-        chosen = [i for i, each in enumerate(gold) if each == label][:200]
-        readings = [(i, read(labelled[i].article)) for i in chosen]
+    maps = partial(_attention_maps, checker, labelled, gold, predicted)
+    return LabelEvaluation(name, labels, confusion_matrix(rows, columns, len(labels)), maps)
+
+
+def _attention_maps(
+    checker: Checker, labelled: Sequence[Labelled], gold: list[str], predicted: list[str]
+) -> list[AttentionMap]:
+    maps = []
+    for label in checker.labels:
+        chosen = [i for i, each in enumerate(gold) if each == label and labelled[i].article.text.strip()]
+        readings = [(i, read(labelled[i].article)) for i in chosen[:200]]
         readings.sort(key=lambda item: len(item[1].sentences) not in _SENTENCES_IN_A_MAP)
         for i, reading in readings[:_MAPS_PER_LABEL]:
-            if (
-                labelled[i].article.text.strip()
-                and reading.sentences
-                and (attention := checker.attention(reading)) is not None
-            ):
-                sentences = [
-                    labelled[i].article.text[s.start : s.end] for s in reading.sentences[: len(attention)]
-                ]
+            if reading.sentences and (attention := checker.attention(reading)) is not None:
+                text = labelled[i].article.text
+                sentences = [text[s.start : s.end] for s in reading.sentences[: len(attention)]]
                 maps.append(AttentionMap(label, predicted[i], sentences, attention.tolist()))
-    return LabelEvaluation(name, labels, confusion_matrix(rows, columns, len(labels)), maps)
+    return maps

@@ -9,7 +9,7 @@ from newsprism.evaluation.ratings import RatingEvaluation
 from newsprism.files.labels import read_labelled
 from newsprism.files.options import ReadOptions
 from newsprism.files.pairs import read_pairs
-from newsprism.fitting.data import RatedPair, holds_pairs, ratings_of, read_rated
+from newsprism.fitting.data import RatedPair, ratings_of, read_rated
 from newsprism.selection import Location, Running, checker_for, rater_for, shared_out
 from newsprism.similarity.scorer import Scores
 from newsprism.text.language import language_of
@@ -21,11 +21,10 @@ def evaluate(
     data: Sequence[Path], systems: Sequence[Location], two_way: bool, running: Running, options: ReadOptions
 ) -> list[Evaluation]:
     runs = list(zip(systems, shared_out(running, systems), strict=True))
-    if not any(holds_pairs(path, options) for path in data):
+    if (pairs := read_rated(data, options)) is None:
         labelled = read_labelled(data, options, two_way)
         return [evaluate_labels(str(name), checker_for(name, how), labelled, two_way) for name, how in runs]
 
-    pairs = read_rated(data, options)
     if len(pairs) < 3:
         raise InputError(f"A correlation needs at least 3 rated pairs, and there are {len(pairs)}.")
     by_id = {article.id: article for pair in pairs for article in pair.input}
@@ -37,10 +36,8 @@ def evaluate(
             scores, concepts = _predictions(Path(name), pairs, options), None
         else:
             rater = rater_for(name, how)
-            scores, concepts = (
-                rater.rate([pair.input for pair in pairs]),
-                rater.concepts(list(by_id.values())),
-            )
+            scores = rater.rate([pair.input for pair in pairs])
+            concepts = rater.concepts(list(by_id.values()))
         results.append(
             RatingEvaluation(str(name), pairs, languages, scores, concepts, results[0] if results else None)
         )

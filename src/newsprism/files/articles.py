@@ -1,11 +1,11 @@
 """Read articles from files, folders, addresses, standard input, data frames and mappings."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
-from itertools import groupby, islice
+from itertools import chain, groupby, islice
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -75,14 +75,16 @@ def _located_articles(inputs: Any, options: ReadOptions) -> Iterator[Located]:
             yield from _path_articles([file for _, item in run for file in files_in(Path(item))], options)
         else:
             for number, item in run:
-                if kind == "frame":
-                    yield from articles_of_records(partial(frame_records, item, f"table {number}"), options)
-                elif kind == "address":
-                    yield from _source_articles(
-                        item, partial(fetch, item, options.allow_private, True), options
-                    )
-                else:
-                    yield from _source_articles(item.name, lambda source=item: source, options)  # type: ignore[misc]
+                yield from _single_input(kind, number, item, options)
+
+
+def _single_input(kind: str, number: int, item: Any, options: ReadOptions) -> Iterator[Located]:
+    if kind == "frame":
+        yield from articles_of_records(partial(frame_records, item, f"table {number}"), options)
+        return
+    with _skipping(item if kind == "address" else item.name, options):
+        source = fetch(item, options.allow_private, typed=True) if kind == "address" else item
+        yield from _source_articles(source, source.name if is_address(source.name) else None, options)
 
 
 def _kind_of_input(number: int, item: object) -> str:
@@ -107,33 +109,47 @@ def _path_articles(paths: list[Path], options: ReadOptions) -> Iterator[Located]
     for path in dict.fromkeys(paths):
         stem = uncompressed_name(path).stem
         name_as_id = stem if stems[stem] == 1 else path.as_posix()
-        for where, article in _source_articles(str(path), partial(load, path), options, name_as_id):
-            yield where, _with_image_beside(article, path)
+        with _skipping(str(path), options):
+            source = load(path)
+            for where, article in _source_articles(source, name_as_id if source.path else None, options):
+                yield where, _with_image_beside(article, path)
 
 
-def _source_articles(
-    name: str, open_source: Callable[[], Source], options: ReadOptions, name_as_id: str | None = None
-) -> Iterator[Located]:
+@contextmanager
+def _skipping(name: str, options: ReadOptions) -> Iterator[None]:
+    """A source that cannot be read costs only itself."""
     try:
-        source = open_source()
-        kind = kind_of(source, options)
-        if kind == "feed list":
-            if is_address(name) and name_as_id == "":
-                raise InputError("it is another list of feeds, not a feed")
-            for url in listed_feeds(source.whole("feed")):
-                yield from _source_articles(
-                    url, partial(fetch, url, options.allow_private, False), options, ""
-                )
-            return
-        records: Callable[[], Iterable[Record]] = partial(article_records, source, kind, options)
-        if kind in (*ONE_ARTICLE, "json") and len(first := list(islice(records(), 2))) < 2:
-            own_id = name if is_address(name) else name_as_id if source.path else None
-            records = [_with_id(record, own_id, options) for record in first].__iter__
-        yield from articles_of_records(records, replace(options, columns={}) if kind in SCRAPED else options)
+        yield
     except Ambiguous:
         raise
     except (InputError, UnicodeError) as error:
         options.on_skip(f"{name}: {error}")
+
+
+def _source_articles(source: Source, own_id: str | None, options: ReadOptions) -> Iterator[Located]:
+    if (kind := kind_of(source, options)) != "feed list":
+        yield from _contained_articles(source, kind, own_id, options)
+        return
+    for url in listed_feeds(source.whole("feed")):
+        with _skipping(url, options):
+            listed = fetch(url, options.allow_private, typed=False)
+            if (kind := kind_of(listed, options)) == "feed list":
+                raise InputError("it is another list of feeds, not a feed")
+            yield from _contained_articles(listed, kind, url, options)
+
+
+def _contained_articles(
+    source: Source, kind: str, own_id: str | None, options: ReadOptions
+) -> Iterator[Located]:
+    read = partial(article_records, source, kind, options)
+    begun: list[Iterable[Record]] = []
+    if kind in (*ONE_ARTICLE, "json"):
+        first = list(islice(rest := read(), 2))
+        begun = [
+            chain(first, rest) if len(first) > 1 else [_with_id(record, own_id, options) for record in first]
+        ]
+    chosen = replace(options, columns={}) if kind in SCRAPED else options
+    return articles_of_records(lambda: begun.pop() if begun else read(), chosen)
 
 
 def _with_id(record: Record, id_: str | None, options: ReadOptions) -> Record:

@@ -36,11 +36,9 @@ def _is_pair_header(cells: Sequence[str]) -> bool:
     return "pairid" in names or any(names.issuperset(columns) for columns in _ID_COLUMNS)
 
 
-def is_pair_table(path: Path, options: ReadOptions) -> bool:
-    if not path.is_file():
-        return False
+def is_pair_table(source: Source, options: ReadOptions) -> bool:
     try:
-        first = next(_records(load(path), options), None)
+        first = next(_records(source, options), None)
     except (InputError, UnicodeError):
         return False
     return first is not None and _is_pair_header(list(first.fields))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 from newsprism.article import Article
@@ -21,45 +22,59 @@ class Ambiguous(InputError):
 
 def articles_of_records(records: Callable[[], Iterable[Record]], options: ReadOptions) -> Iterator[Located]:
     """`records` starts the reading, which happens again if a date leaves the order of day and month open."""
-    order, done, undated, unmatched = options.date_order, 0, [], _UnmatchedColumns(options.columns)
-    while True:
-        try:
-            for number, (where, record, fault) in enumerate(records()):
-                if number < done:
-                    continue
-                try:
-                    if fault:
-                        raise InputError(fault)
-                    unmatched.see(where, record)
-                    fields, extra = split_fields(record, options.columns)
-                    published = None
-                    if options.dates and "published" in fields:
-                        try:
-                            published = parse_date(fields["published"], order)
-                        except AmbiguousDate:
-                            raise
-                        except InputError as error:
-                            undated.append(f"{where}: {error}")
-                            extra["published_as_given"] = fields["published"]
-                    if extra.get("date_in_future") is True:
-                        log.warning("%s: its date, %s, is in the future", where, published)
-                    yield where, make_article(fields, extra, published)
-                except AmbiguousColumns as error:
-                    raise Ambiguous(f"{where}: {error}") from error
-                except AmbiguousDate:
-                    raise
-                except InputError as error:
-                    unmatched.skip(f"{where}: {error}", options)
-                done += 1
-            break
-        except AmbiguousDate as error:
-            fault = f"{where}: {error}; say which with --date-order dmy or mdy"
+    table = _Table(options)
+    try:
+        yield from table.articles(records(), options.date_order)
+    except AmbiguousDate as error:
         if not (order := _order_of_dates(records(), options.columns)):
-            raise Ambiguous(fault)
-    unmatched.finish(options)
-    if undated:
-        more = f", as are {len(undated) - 1} more like it" if len(undated) > 1 else ""
-        log.warning("%s, so the article is read without one%s", undated[0], more)
+            raise Ambiguous(f"{error}; say which with --date-order dmy or mdy") from error
+        yield from table.articles(islice(records(), table.done, None), order)
+    table.finish()
+
+
+class _Table:
+    def __init__(self, options: ReadOptions) -> None:
+        self.done = 0
+        self._options, self._unmatched = options, _UnmatchedColumns(options.columns)
+        self._undated: list[str] = []
+
+    def articles(self, records: Iterable[Record], order: DateOrder | None) -> Iterator[Located]:
+        for record in records:
+            try:
+                article = self._article(record, order)
+            except AmbiguousColumns as error:
+                raise Ambiguous(f"{record.where}: {error}") from error
+            except AmbiguousDate as error:
+                raise AmbiguousDate(f"{record.where}: {error}") from error
+            except InputError as error:
+                self._unmatched.skip(f"{record.where}: {error}", self._options)
+            else:
+                yield record.where, article
+            self.done += 1
+
+    def finish(self) -> None:
+        self._unmatched.finish(self._options)
+        if undated := self._undated:
+            more = f", as are {len(undated) - 1} more like it" if len(undated) > 1 else ""
+            log.warning("%s, so the article is read without one%s", undated[0], more)
+
+    def _article(self, record: Record, order: DateOrder | None) -> Article:
+        if record.fault:
+            raise InputError(record.fault)
+        self._unmatched.see(record.where, record.fields)
+        fields, extra = split_fields(record.fields, self._options.columns)
+        published = None
+        if self._options.dates and "published" in fields:
+            try:
+                published = parse_date(fields["published"], order)
+            except AmbiguousDate:
+                raise
+            except InputError as error:
+                self._undated.append(f"{record.where}: {error}")
+                extra["published_as_given"] = fields["published"]
+        if extra.get("date_in_future") is True:
+            log.warning("%s: its date, %s, is in the future", record.where, published)
+        return make_article(fields, extra, published)
 
 
 def _order_of_dates(records: Iterable[Record], columns: Mapping[str, str]) -> DateOrder | None:

@@ -146,9 +146,8 @@ def _calibrate(corpus: Corpus, logits: np.ndarray) -> dict[str, Any]:
         if len(set(corpus.folds[ordinary])) < 2:
             continue
         # Each fold is measured at thresholds that the other folds chose.
-        limits = np.array([_limits(scores[ordinary & (corpus.folds != fold)]) for fold in range(FOLDS)])[
-            corpus.folds
-        ]
+        by_fold = [_limits(scores[ordinary & (corpus.folds != fold)]) for fold in range(FOLDS)]
+        limits = np.array(by_fold)[corpus.folds]
         trusted, flagged = scores <= limits[:, 0], scores >= limits[:, 1]
 
         def share(outcome: np.ndarray, rows: np.ndarray) -> float | None:

@@ -13,7 +13,7 @@ from newsprism.files.columns import cell_text
 from newsprism.files.formats import read_records
 from newsprism.files.options import ReadOptions
 from newsprism.files.pairs import Pair, is_pair_table, read_pairs, rows_of
-from newsprism.files.sources import format_of, load
+from newsprism.files.sources import Source, format_of, load
 from newsprism.similarity.scorer import DIMENSIONS, LEAST_ALIKE, MOST_ALIKE
 
 # The official evaluation file abbreviates three of the dimensions.
@@ -94,31 +94,31 @@ def rated_pairs(folder: Path, options: ReadOptions) -> list[RatedPair]:
     return rated
 
 
-def holds_pairs(path: Path, options: ReadOptions) -> bool:
-    return is_pair_table(path, options) or bool(_sts_pairs(path))
+def read_rated(data: Sequence[Path], options: ReadOptions) -> list[RatedPair] | None:
+    """Tables of rated pairs and files of their articles, in any order; or STS-B's files as published.
 
-
-def read_rated(data: Sequence[Path], options: ReadOptions) -> list[RatedPair]:
-    """Tables of rated pairs and files of their articles, in any order; or STS-B's files as published."""
+    None if no file has pairs.
+    """
     sentences, pairs, texts = [], [], []
     for path in data:
-        if found := _sts_pairs(path):
+        source = load(path) if path.is_file() else None
+        if source and (found := _sts_pairs(source)):
             sentences += found
-        elif is_pair_table(path, options):
+        elif source and is_pair_table(source, options):
             pairs += read_pairs(path, options)
         else:
             texts.append(path)
     if not (sentences or pairs):
-        raise InputError("None of the files is a table of rated pairs, with columns a, b and Overall.")
+        return None
     return sentences + rate_pairs(pairs, read_articles(texts, options), options)
 
 
-def _sts_pairs(path: Path) -> list[RatedPair]:
+def _sts_pairs(source: Source) -> list[RatedPair]:
     """STS-B has no header: each row is two sentences and a score from 0 to 5. Other files give nothing."""
-    if format_of(path) != "table" or not path.is_file():
+    if format_of(source.path) != "table":
         return []
     try:
-        rows = [(a, b, float(score)) for a, b, score in filter(None, csv.reader(load(path).lines()))]
+        rows = [(a, b, float(score)) for a, b, score in filter(None, csv.reader(source.lines()))]
     except (ValueError, csv.Error):
         return []
     step = (LEAST_ALIKE - MOST_ALIKE) / _STS_BEST

@@ -98,11 +98,8 @@ def cross_validated(
     pairs: Sequence[RatedPair], table: np.ndarray, names: list[str], targets: np.ndarray
 ) -> np.ndarray:
     """Each pair's ratings, as predicted by a head fitted on the other folds."""
-    predicted, folds, importance = (
-        np.empty_like(targets),
-        pair_folds(pairs),
-        np.array([pair.weight for pair in pairs]),
-    )
+    predicted, folds = np.empty_like(targets), pair_folds(pairs)
+    importance = np.array([pair.weight for pair in pairs])
     for fold in np.unique(folds):
         train = folds != fold
         fitted = _fit_head(table[train], names, targets[train], importance[train])

@@ -25,8 +25,17 @@ def candidate_pairs(table: ProfileTable) -> tuple[np.ndarray, np.ndarray]:
 
 
 def distinct_pairs(a: np.ndarray, b: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
-    keys = np.unique((np.minimum(a, b).astype(np.int64) * size + np.maximum(a, b))[a != b])
-    return np.divmod(keys, size)
+    return np.divmod(distinct(pair_keys(a, b, size)[a != b]), size)
+
+
+def pair_keys(a: np.ndarray, b: np.ndarray, size: int) -> np.ndarray:
+    return np.minimum(a, b).astype(np.int64) * size + np.maximum(a, b)
+
+
+def distinct(keys: np.ndarray) -> np.ndarray:
+    """`np.unique` by sorting. It would hash instead, which on millions of keys is many times slower."""
+    keys = np.sort(keys)
+    return keys[np.diff(keys, prepend=-1) != 0]
 
 
 def bearings(leads: np.ndarray, gists: np.ndarray) -> np.ndarray:

@@ -4,16 +4,14 @@ Two groups can merge only if a candidate pair above the threshold connects them.
 mean score between their first few members, so a large story costs no more to compare than a small one.
 """
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from newsprism.grouping.candidates import distinct_pairs
-
-PairScore = Callable[[np.ndarray, np.ndarray], np.ndarray]
+from newsprism.grouping.candidates import distinct, distinct_pairs, pair_keys
+from newsprism.grouping.table import PairScore
 
 DELEGATES = 8
 _BLOCK = 2**19
@@ -38,8 +36,8 @@ class RememberedScores:
         self._values = np.zeros(1, np.float32)
 
     def __call__(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-        keys = np.minimum(a, b).astype(np.int64) * self._size + np.maximum(a, b)
-        new = np.unique(keys[self._keys[self._keys.searchsorted(keys)] != keys])
+        keys = pair_keys(a, b, self._size)
+        new = distinct(keys[self._keys[self._keys.searchsorted(keys)] != keys])
         if len(new):
             slots = self._keys.searchsorted(new)
             self._values = np.insert(self._values, slots, self._score(*np.divmod(new, self._size)))

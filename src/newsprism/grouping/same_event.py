@@ -5,11 +5,10 @@ from functools import cache
 import numpy as np
 
 from newsprism.grouping.linkage import Threshold
-from newsprism.grouping.table import ProfileTable
+from newsprism.grouping.table import ProfileTable, in_blocks
 from newsprism.text.incidents import conflict_certainty, incident_conflict
 from newsprism.trees import Trees
 from newsprism.weights import Weights
-from newsprism.workers import in_threads
 
 # The training sets hold almost no look-alikes of these kinds, so their penalties are set, not fitted.
 _OTHER_INCIDENT_PENALTY = 8.0
@@ -20,7 +19,6 @@ _TEMPLATE_PENALTY = 5.0
 _WORDING_ONLY_PENALTY = 0.75
 _SEASON_DAYS = (45, 150)
 _FEW_AND_MANY = (10, 200)
-_BLOCK = 2048
 
 NEEDS_TRANSFORMER = ("lead", "other incident")
 
@@ -72,15 +70,13 @@ class SameEvent:
         caution = float(np.interp(np.log(articles), np.log(_FEW_AND_MANY), (-self._threshold, 0)))
         return Threshold(self._threshold - breadth, self._size_margin, caution)
 
-    def __call__(self, table: ProfileTable, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-        blocks = in_threads(
-            lambda i: self._score(table, a[i : i + _BLOCK], b[i : i + _BLOCK]), range(0, len(a), _BLOCK)
-        )
-        return np.concatenate([np.empty(0), *blocks])
+    def __call__(self, table: ProfileTable, a: np.ndarray, b: np.ndarray, leads: bool = True) -> np.ndarray:
+        """Without `leads`, only the whole texts' wording and the dates count."""
+        return in_blocks(lambda a, b: self._score(table, a, b, leads), a, b)
 
-    def _score(self, table: ProfileTable, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    def _score(self, table: ProfileTable, a: np.ndarray, b: np.ndarray, leads: bool) -> np.ndarray:
         features = event_features(table, a, b)
-        supported = table.supported[a] & table.supported[b]
+        supported = table.supported[a] & table.supported[b] & leads
         scores = np.empty(len(a))
         for head, rows in (("full", supported), ("lexical", ~supported)):
             names, linear, trees = self._heads[head]
@@ -89,14 +85,15 @@ class SameEvent:
         gap = np.nan_to_num(np.abs(table.days[a] - table.days[b]))
         other_season = np.interp(gap, _SEASON_DAYS, (0, _OTHER_SEASON_PENALTY))
         scores -= self.language_margin * features["languages differ"]
-        incident = np.minimum(table.incidents[a].sum(axis=1), table.incidents[b].sum(axis=1))
-        scores -= _INCIDENT_ABROAD_PENALTY * incident * (features["other countries"] == 1)
+        if leads:
+            incident = np.minimum(table.incidents[a].sum(axis=1), table.incidents[b].sum(axis=1))
+            scores -= _INCIDENT_ABROAD_PENALTY * incident * (features["other countries"] == 1)
+            scores -= _OTHER_INCIDENT_PENALTY * conflict_certainty(features["other incident"])
         # Reports written to one template agree in everything but their names and facts.
         other_names = table.has("names", a, 3) & table.has("names", b, 3) & (features["names"] == 0)
         other_facts = np.maximum(features["other numbers"], features["other localities"]) == 1
         scores -= _TEMPLATE_PENALTY * (other_names & other_facts & (features["languages differ"] == 0))
-        other_incident = _OTHER_INCIDENT_PENALTY * conflict_certainty(features["other incident"])
-        return scores - other_season - other_incident - _WORDING_ONLY_PENALTY * ~supported
+        return scores - other_season - _WORDING_ONLY_PENALTY * ~supported
 
 
 same_event = cache(SameEvent)

@@ -8,6 +8,9 @@ from scipy.sparse import csr_array
 
 from newsprism.profile import Profile
 from newsprism.text.bags import Bag
+from newsprism.workers import in_threads
+
+PairScore = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 # Frequencies are counted as if this many unrelated articles were present, so a small input changes little.
 _IMAGINED_ARTICLES = 200
@@ -112,16 +115,19 @@ class ProfileTable:
 
     def cosines(self, kind: str, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         """Between row a[i] and row b[i] for each i: of "leads", or of one kind of bag."""
-        cosines = np.empty(len(a), np.float32)
-        for start in range(0, len(a), _BLOCK):
-            block = slice(start, start + _BLOCK)
+
+        def block(a: np.ndarray, b: np.ndarray) -> np.ndarray:
             if kind == "leads":
-                left, right = (self.leads[rows[block]].astype(np.float32) for rows in (a, b))
-                cosines[block] = np.einsum("ij,ij->i", left, right)
-            else:
-                ours, theirs = (as_fractions(self.bags[kind][rows[block]]) for rows in (a, b))
-                cosines[block] = ours.multiply(theirs).sum(axis=1)
-        return cosines
+                return np.einsum("ij,ij->i", *(self.leads[rows].astype(np.float32) for rows in (a, b)))
+            return as_fractions(self.bags[kind][a]).multiply(as_fractions(self.bags[kind][b])).sum(axis=1)
+
+        return in_blocks(block, a, b)
+
+
+def in_blocks(measure: PairScore, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """A measure of any number of pairs, on all cores and in little memory."""
+    blocks = in_threads(lambda i: measure(a[i : i + _BLOCK], b[i : i + _BLOCK]), range(0, len(a), _BLOCK))
+    return np.concatenate([np.empty(0, np.float32), *blocks])
 
 
 def as_fractions(matrix: csr_array) -> csr_array:

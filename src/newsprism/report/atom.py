@@ -6,6 +6,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 from newsprism.collection.tracking import Coverage
 from newsprism.report import wording
 
+ENTRIES = 100
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -26,7 +27,7 @@ def atom_feed(coverage: Coverage, site: str) -> bytes:
     )
     add(SubElement(feed, "author"), name="newsprism")
     SubElement(feed, "link", href=f"{site}/tracking/{tracker.id}")
-    for story, found in zip(coverage.stories, coverage.found, strict=True):
+    for story, found in zip(coverage.stories[:ENTRIES], coverage.found, strict=False):
         entry = SubElement(feed, "entry")
         extent = wording.extent(
             story.articles, story.independent_texts, story.outlets, story.start, story.end

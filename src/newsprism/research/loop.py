@@ -63,10 +63,8 @@ def fit(
     per_epoch = math.ceil(len(items) / settings["batch_size"])
     total = per_epoch * settings["epochs"]
 
-    progress, best = (
-        _Progress(_identify(system, [*training, *validation]) if folder else ""),
-        dict[str, torch.Tensor](),
-    )
+    progress = _Progress(_identify(system, [*training, *validation]) if folder else "")
+    best: dict[str, torch.Tensor] = {}
     checkpoint = folder / CHECKPOINT_FILE if folder else None
     if checkpoint and checkpoint.exists():
         progress, best = _resume(checkpoint, system, optimiser, progress.run)

@@ -50,7 +50,8 @@ def train(
         groups = [item.article.outlet for item in labelled]
         rows, held_out = _split_keeping_labels(groups, [item.label for item in labelled], settings)
     else:
-        rated = read_rated(data, options)
+        if (rated := read_rated(data, options)) is None:
+            raise InputError("None of the files is a table of rated pairs, with columns a, b and Overall.")
         examples = _sample(rated, [""] * len(rated), sample, settings["seed"])
         rows, held_out = split_by_group(
             [pair.a.id for pair in examples], settings["validation_share"], settings["seed"]
@@ -104,6 +105,5 @@ def _split_keeping_labels(
         log.warning("There are too few publishers to hold any out, so validation will flatter the model.")
         rows, held_out = split_by_group([None] * len(labels), share, seed)
     trained = {labels[i] for i in rows}
-    return sorted([*rows, *(i for i in held_out if labels[i] not in trained)]), [
-        i for i in held_out if labels[i] in trained
-    ]
+    unseen = [i for i in held_out if labels[i] not in trained]
+    return sorted(rows + unseen), [i for i in held_out if labels[i] in trained]

@@ -7,7 +7,7 @@ from newsprism.collection.tallies import Tally
 from newsprism.collection.tracking import Coverage, Tracker
 from newsprism.collection.views import StoredStory
 from newsprism.collection.words import Mode
-from newsprism.report.atom import atom_feed
+from newsprism.report.atom import ENTRIES, atom_feed
 from newsprism.report.results import as_row, columns_of
 from newsprism.web.downloads import csv_download
 from newsprism.web.schemas import Body, FeedAddress
@@ -77,7 +77,9 @@ def relevant_stories(id: int, collection: TheCollection, where: Where) -> Respon
 @router.get("/trackers/{id}/feed.atom")
 def feed(id: int, request: Request, collection: TheCollection, where: Where) -> Response:
     """A query's latest hundred stories as an Atom feed."""
-    content = atom_feed(collection.coverage(id, where=where, limit=100), str(request.base_url).rstrip("/"))
+    content = atom_feed(
+        collection.coverage(id, where=where, limit=ENTRIES), str(request.base_url).rstrip("/")
+    )
     return Response(content, media_type="application/atom+xml")
 
 

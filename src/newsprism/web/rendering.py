@@ -1,18 +1,20 @@
 """Turn a template into a page, in the reader's languages where it can be."""
 
 from collections.abc import Iterable
+from dataclasses import fields
 from typing import Any
 from urllib.parse import urlencode
 
 from fastapi import Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 
+from newsprism.collection.filters import Filter
 from newsprism.report.charts import timeline
 from newsprism.report.pages import environment
 from newsprism.text.language import language_code
 
 PAGE_SIZE = 25
-_FILTERS = ("since", "until", "lang", "source", "country")
+_FILTERS = tuple(field.name for field in fields(Filter))
 
 
 def readers_languages(request: Request) -> list[str]:
@@ -38,9 +40,6 @@ def render(
     def filtered(path: str, **more: object) -> str:
         return address(path, **{name: asked.get(name) for name in _FILTERS} | more)
 
-    def choices(facet: Any) -> list[str]:
-        return site.collection.commonest(facet)
-
     page = (
         environment("newsprism.web")
         .get_template(template)
@@ -56,7 +55,7 @@ def render(
             address=address,
             link=link,
             filtered=filtered,
-            choices=choices,
+            choices=site.collection.commonest,
             timeline=timeline,
             share_of=lambda bar: (
                 bar.articles / max(site.collection.published_between(bar.first, bar.last), 1)

@@ -122,10 +122,8 @@ def compare(
     file_a: UploadFile | None = None,
     file_b: UploadFile | None = None,
 ) -> Response:
-    first, second = (
-        _one(collection, a, text_a, file_a, "first"),
-        _one(collection, b, text_b, file_b, "second"),
-    )
+    first = _one(collection, a, text_a, file_a, "first")
+    second = _one(collection, b, text_b, file_b, "second")
     return render(request, "compared.html", comparison=api.compare(first, second))
 
 

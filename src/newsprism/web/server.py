@@ -14,7 +14,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from newsprism.catalogue import import_research
-from newsprism.collection.polling import Polling
+from newsprism.collection.pace import Polling
 from newsprism.collection.store import Collection
 from newsprism.errors import InputError, NewsprismError, NotFound, StorageError
 from newsprism.web import api_collection, api_following, api_verbs, input_pages, search_pages, story_pages
@@ -46,10 +46,8 @@ def _explain(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         status, message = error.status_code, error.detail
     elif isinstance(error, RequestValidationError):
-        status, message = (
-            422,
-            "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()[:5]),
-        )
+        faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()[:5])
+        status, message = 422, "; ".join(faults)
     else:
         statuses = ((NotFound, 404), (ValueError, 422), (StorageError, 507), (Exception, 500))
         status, message = next(status for kind, status in statuses if isinstance(error, kind)), str(error)

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from fastapi import Depends, Form, Query, Request
 
 from newsprism.collection.filters import Filter
-from newsprism.collection.polling import Polling
+from newsprism.collection.pace import Polling
 from newsprism.collection.store import Collection
 from newsprism.web.uploads import Uploads
 
@@ -24,7 +24,7 @@ class Site:
     def english(self, texts: Iterable[tuple[str, str]]) -> dict[tuple[str, str], str]:
         """For each foreign text and its language, a translation; empty where the model failed."""
         with self._translating:
-            return self.translator.sentences([text for text in dict.fromkeys(texts) if text[1] != "en"])
+            return self.translator.sentences(list(dict.fromkeys(texts)))
 
 
 async def _site(request: Request) -> Site:

@@ -74,9 +74,8 @@ def _matrix(path: Path, array: _Call) -> np.memmap:
     else:
         run, dtype, shape, order = array.arguments
         column_major = order != "C"
-    if (dtype.arguments[0], dtype.state[1], column_major) != ("f4", "<", False) or run.size != 4 * shape[
-        0
-    ] * shape[1]:
+    layout = dtype.arguments[0], dtype.state[1], column_major
+    if layout != ("f4", "<", False) or run.size != 4 * shape[0] * shape[1]:
         raise ValueError("its embeddings are not row-major float32 matrices")
     return np.memmap(path, "<f4", "r", run.offset, shape)
 

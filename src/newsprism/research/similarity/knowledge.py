@@ -105,9 +105,8 @@ class SpaceSimilarity(SpaceSystem):
 
     def prepare(self, inputs: Sequence[ArticlePair]) -> list[float]:
         chosen = self.learned["chosen"]
-        return joint_cosines(self._products(chosen, inputs), np.ones((1, len(chosen)), np.float32))[
-            :, 0
-        ].tolist()
+        all_of_them = np.ones((1, len(chosen)), np.float32)
+        return joint_cosines(self._products(chosen, inputs), all_of_them)[:, 0].tolist()
 
     def forward(self, items: Sequence[float]) -> Tensor:
         return torch.tensor(self.learned["levels"])[np.searchsorted(self.learned["thresholds"], items)]

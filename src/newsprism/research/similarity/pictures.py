@@ -24,9 +24,8 @@ class ImageCosine(PairSystem):
         """For each pair and side, a vector, and whether there is an image behind it."""
         articles, rows = distinct_articles(pairs)
         paths = find_images(articles, self.settings)
-        return self.images.encode(paths)[torch.from_numpy(rows)], torch.tensor(
-            [bool(path) for path in paths]
-        )[torch.from_numpy(rows)]
+        present, sides = torch.tensor([bool(path) for path in paths]), torch.from_numpy(rows)
+        return self.images.encode(paths)[sides], present[sides]
 
     def forward(self, items: Sequence[Tensor]) -> Tensor:
         return torch.stack(list(items))
