@@ -24,6 +24,15 @@ def test_a_users_own_ratings_are_learned(cli, write, examples, tmp_path):
     assert scores[0].tone is None
 
 
+def test_refitting_into_one_folder_again_changes_the_scores(write, examples, tmp_path):
+    pairs = list(combinations(examples, 2))[:60]
+    write("data/articles.jsonl", EXAMPLES.read_bytes())
+    for rating in (1, 4):
+        write("data/train.csv", "a,b,Overall\n" + "".join(f"{a},{b},{rating}\n" for a, b in pairs))
+        newsprism.refit(tmp_path / "data", tmp_path / "mine")
+        assert newsprism.score(pairs[:1], EXAMPLES, system=tmp_path / "mine")[0].overall == rating
+
+
 @pytest.mark.parametrize(
     ("rating", "message"), [("5", "ratings run from 1"), ("", "no rating"), ("2", "at least 50")]
 )

@@ -1,6 +1,6 @@
 from dataclasses import replace
 from datetime import timedelta
-from itertools import combinations
+from itertools import combinations, product
 
 import pytest
 from hypothesis import given
@@ -118,3 +118,10 @@ def test_two_kinds_of_incident_in_the_same_phrases_are_dissimilar(examples):
     scores = rate(examples["market-fire"], examples["road-crash"])
     assert scores.overall > 3
     assert scores.geography < 1.5
+
+
+def test_enough_pairs_for_worker_processes_score_as_a_few_do(examples):
+    articles = [replace(a, id=f"{a.id}/{n}") for a in examples.values() for n in range(3)]
+    pairs = list(product([article.id for article in articles], repeat=2))[:4500]
+    assert len(pairs) == 4500
+    assert newsprism.score(pairs, articles)[::50] == newsprism.score(pairs[::50], articles)

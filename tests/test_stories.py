@@ -188,3 +188,10 @@ def test_reports_written_to_one_template_stay_apart():
     events = [{int(article.id.split("-")[1]) // 3 for article in story.articles} for story in stories]
     assert len(stories) <= 80
     assert sum(len(found) == 1 for found in events) >= 72
+
+
+def test_a_round_up_of_unlike_incidents_stands_alone(examples):
+    parts = [examples[id_] for id_ in ("ferry-en", "bakery-fire-1")]
+    text = "\n".join(". ".join(part.text.split(". ")[:2]) + "." for part in parts)
+    stories = newsprism.stories([*parts, Article(id="both", title="News in brief", text=text)])
+    assert [m.article.id for story in stories for m in story.members if m.roundup] == ["both"]

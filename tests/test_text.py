@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from newsprism.text.bags import weighted_bag
 from newsprism.text.language import language_of
 from newsprism.text.mentions import find_mentions
 from newsprism.text.names import name_key
@@ -109,3 +110,9 @@ def test_sentences_cover_any_text_in_order(part, repeats, lang):
     spans = sentence_spans(text, lang)
     assert "".join("".join(text[start:end] for start, end in spans).split()) == "".join(text.split())
     assert all(0 < end - start <= MAX_SENTENCE_CHARACTERS for start, end in spans)
+
+
+@given(st.lists(st.integers(1, 4), max_size=30), st.integers(1, 20))
+def test_the_heaviest_terms_stay_and_ties_go_to_the_lowest_key(weights, count):
+    ranked = sorted(range(len(weights)), key=lambda key: -weights[key])
+    assert weighted_bag(dict(enumerate(weights))).heaviest(count).keys.tolist() == sorted(ranked[:count])

@@ -14,7 +14,7 @@ from newsprism.errors import InputError
 from newsprism.files.articles import ArticleInput, Articles, ShelvedArticles, read_articles, shelve_articles
 from newsprism.files.options import OnSkip, ReadOptions, warn_of_skip
 from newsprism.files.pairs import Pairs, read_pairs, rows_of
-from newsprism.profile import shelved_profiles
+from newsprism.profile import Profile, shelved_profiles
 from newsprism.progress import log
 from newsprism.selection import (
     DEFAULT,
@@ -25,8 +25,9 @@ from newsprism.selection import (
     default_weights,
     rater_for,
 )
+from newsprism.shelf import Lazy
 from newsprism.similarity.evidence import Comparison, explain
-from newsprism.similarity.scorer import Scores, scorer
+from newsprism.similarity.scorer import Scores, score_pairs
 from newsprism.text.language import language_counts
 from newsprism.weights import Weights
 from newsprism.workers import Compute
@@ -74,7 +75,8 @@ def stories(
     if not -MAX_BREADTH <= breadth <= MAX_BREADTH:
         raise InputError(f"breadth runs from {-MAX_BREADTH} to {MAX_BREADTH}, and {breadth} is outside that")
     weights, listed = default_weights(system, "stories"), _read(articles, ReadOptions())
-    with shelved_profiles(listed, weights, Compute(device, cluster)) as profiles:
+    with shelved_profiles(listed, weights, Compute(device, cluster)) as packed:
+        profiles = Lazy(packed, Profile.unpack)
         return find_stories(listed, profiles, breadth, weights, brief=isinstance(listed, ShelvedArticles))
 
 
@@ -111,9 +113,10 @@ def compare(a: ArticleInput, b: ArticleInput, *, system: Location | None = None)
     """Score two articles and gather the evidence. A string is a path; give text as `Article(text=...)`."""
     weights = default_weights(system, "similarity")
     first, second = (only_article(read(item), item) for item in (a, b))
-    with shelved_profiles([first, second], weights) as profiles:
-        [scores] = scorer(weights).score([(0, 1)], [first.id, second.id], profiles)
-        return explain(first, second, (profiles[0].lang, profiles[1].lang), scores, weights)
+    with shelved_profiles([first, second], weights) as packed:
+        [scores] = score_pairs([(0, 1)], [first.id, second.id], packed, weights)
+        lang_a, lang_b = (Profile.unpack(profile).lang for profile in packed)
+        return explain(first, second, (lang_a, lang_b), scores, weights)
 
 
 def check(

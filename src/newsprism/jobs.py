@@ -1,6 +1,5 @@
 """Run a job on every article, in such a way that a long run can be interrupted and resumed."""
 
-import multiprocessing
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -18,8 +17,8 @@ from newsprism.weights import Weights
 from newsprism.workers import (
     Compute,
     Pool,
+    can_use_processes,
     cluster,
-    core_count,
     keep_freed_memory,
     map_chunks,
     processes,
@@ -56,8 +55,8 @@ class Job:
             return cluster(self.compute.cluster)
         # On a worker thread, Ctrl-C could not stop a download.
         self.prepare()
-        worth_it = articles >= self.worth_processes and core_count() > 1 and self.compute.device == "cpu"
-        return processes() if worth_it and not multiprocessing.current_process().daemon else threads()
+        worth_it = articles >= self.worth_processes and self.compute.device == "cpu"
+        return processes() if worth_it and can_use_processes() else threads()
 
     @contextmanager
     def results(self, articles: Sequence[Article]) -> Iterator[Shelf]:

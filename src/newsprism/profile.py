@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
 from itertools import accumulate, pairwise
 from math import isnan, nan
 
@@ -33,7 +32,7 @@ from newsprism.text.terms import gram_bag, piece_bag, shingles, word_bag
 from newsprism.text.times import Times, find_times
 from newsprism.text.tone import TONES, tone
 from newsprism.text.words import Words, lexicon
-from newsprism.weights import Weights
+from newsprism.weights import Weights, until_refitted
 from newsprism.workers import Compute
 
 _MAX_TERMS = 384
@@ -120,7 +119,7 @@ class Profile:
         )
 
 
-@cache
+@until_refitted
 def profile_version(weights: Weights) -> str:
     return f"{_VERSION}-{weights.digest('encoder', 'rarity', 'directions')}"
 
@@ -150,8 +149,8 @@ def profile_articles(articles: Sequence[Article], weights: Weights) -> list[Prof
 @contextmanager
 def shelved_profiles(
     articles: Sequence[Article], weights: Weights, compute: Compute = Compute()
-) -> Iterator[Sequence[Profile]]:
-    """Profiles for any number of articles, with a notice of unsupported languages."""
+) -> Iterator[Sequence[bytes]]:
+    """Packed profiles for any number of articles, with a notice of unsupported languages."""
     with profile_job(weights, compute).results(articles) as shelf:
         langs = Counter(Lazy(shelf, lambda packed: _HEADER.unpack_from(packed)[1].rstrip(b"\0").decode()))
         if unsupported := Counter({lang: count for lang, count in langs.items() if lang not in SUPPORTED}):
@@ -159,7 +158,7 @@ def shelved_profiles(
                 "Unsupported languages, matched by wording and mainly within the language: %s",
                 language_counts(unsupported),
             )
-        yield Lazy(shelf, Profile.unpack)
+        yield Lazy(shelf, bytes)
 
 
 def readable_text(article: Article) -> str:

@@ -19,7 +19,7 @@ from newsprism.catalogue import (
 from newsprism.errors import InputError, ModelError
 from newsprism.profile import shelved_profiles
 from newsprism.shelf import picked
-from newsprism.similarity.scorer import Scores, scorer
+from newsprism.similarity.scorer import Scores, score_pairs
 from newsprism.weights import Weights
 from newsprism.workers import Compute
 
@@ -68,10 +68,9 @@ class DefaultRater:
         """Only the articles that a pair names are read."""
         named = sorted(set(chain.from_iterable(pairs)))
         slots = {row: slot for slot, row in enumerate(named)}
-        with shelved_profiles(picked(articles, named), self.weights, compute) as profiles:
-            return scorer(self.weights).score(
-                [(slots[a], slots[b]) for a, b in pairs], picked(ids, named), profiles
-            )
+        renumbered = [(slots[a], slots[b]) for a, b in pairs]
+        with shelved_profiles(picked(articles, named), self.weights, compute) as packed:
+            return score_pairs(renumbered, picked(ids, named), packed, self.weights)
 
     def concepts(self, articles: Sequence[Article]) -> None:
         return None

@@ -1,6 +1,7 @@
 """Spread per-article work over the cores, or over a Dask cluster."""
 
 import ctypes
+import multiprocessing
 import os
 import platform
 import signal
@@ -96,6 +97,10 @@ def threads(count: int | None = None) -> Iterator[tuple[Executor, int]]:
         pool.shutdown(cancel_futures=True)
 
 
+def can_use_processes() -> bool:
+    return core_count() > 1 and not multiprocessing.current_process().daemon
+
+
 @contextmanager
 def processes() -> Iterator[tuple[Executor, int]]:
     """Twice as fast as threads, after a second to start. loky's need no `__main__` guard in a script."""
@@ -104,7 +109,9 @@ def processes() -> Iterator[tuple[Executor, int]]:
     one_core = dict.fromkeys(["NEWSPRISM_THREADS", "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"], "1")
     pool = ProcessPoolExecutor(core_count(), initializer=_serve_only, initargs=[os.getpid()], env=one_core)
     try:
-        yield pool, core_count()
+        # The workers have the cores, and BLAS's threads would spin while they wait for one.
+        with _thread_pools().limit(limits=1, user_api="blas"):
+            yield pool, core_count()
     except BrokenProcessPool as error:
         raise ModelError(
             "A worker process died, perhaps for lack of memory. NEWSPRISM_THREADS sets how many there are."

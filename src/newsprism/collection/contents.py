@@ -33,8 +33,12 @@ def load_article(connection: Connection, row: int) -> Article:
     return Article.unpack(column(connection, "SELECT article FROM contents WHERE row = ?", int(row))[0])
 
 
+def load_packed(connection: Connection, row: int) -> bytes:
+    return column(connection, "SELECT profile FROM profiles WHERE row = ?", int(row))[0]
+
+
 def load_profile(connection: Connection, row: int) -> Profile:
-    return Profile.unpack(column(connection, "SELECT profile FROM profiles WHERE row = ?", int(row))[0])
+    return Profile.unpack(load_packed(connection, row))
 
 
 def load_profiles(connection: Connection, rows: Sequence[int]) -> Sequence[Profile]:

@@ -1,14 +1,14 @@
 """Decide where new articles belong, by the steps of `stories` run on them and their stored neighbours."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 from sqlite3 import Connection
 from typing import NamedTuple
 
 import numpy as np
 
 from newsprism.article import Article
-from newsprism.collection.contents import NewProfiles, load_article, load_profiles, still_stored
+from newsprism.collection.contents import NewProfiles, load_article, load_profile, load_profiles, still_stored
 from newsprism.collection.database import AMONG, column, listed
 from newsprism.collection.index import neighbours
 from newsprism.grouping.candidates import candidate_pairs, distinct_pairs
@@ -80,7 +80,8 @@ def place(
     asking, found = asking[present] + settled, rows.searchsorted(found[present])
 
     # From here on, positions count the stored neighbours first, and then the new articles.
-    pool = [*load_profiles(connection, rows.tolist()), *made.profiles]
+    stored_profile = cache(partial(load_profile, connection))
+    pool = [*map(stored_profile, rows.tolist()), *made.profiles]
     texts = Lazy(
         range(len(pool)),
         lambda i: load_article(connection, rows[i]) if i < settled else articles[i - settled],
@@ -111,7 +112,9 @@ def place(
     roundups[:settled] = np.isin(rows, stored_roundups)
     threshold = model.threshold(int(entries["independent"].sum()) + len(distinct) - settled)
     close = ~(roundups[a] | roundups[b]) & (model(table, a, b) >= threshold.base - _REACH)
-    groups = _link(connection, rows, distinct[settled:], a[close], b[close], counts, threshold)
+    groups = _link(
+        connection, stored_profile, rows, distinct[settled:], a[close], b[close], counts, threshold
+    )
     position = (independent[settled:] - settled).tolist()
     return Placement(
         [group._replace(new=[position[i] for i in group.new]) for group in groups],
@@ -123,6 +126,7 @@ def place(
 
 def _link(
     connection: Connection,
+    stored_profile: Callable[[int], Profile],
     rows: np.ndarray,
     new: list[Profile],
     a: np.ndarray,
@@ -145,7 +149,7 @@ def _link(
         for row in connection.execute(query, (cluster, DELEGATES))
     ]
     first = {row["cluster"]: i for i, row in reversed(list(enumerate(members)))}
-    table = ProfileTable([*load_profiles(connection, [row["row"] for row in members]), *new], counts)
+    table = ProfileTable([*(stored_profile(row["row"]) for row in members), *new], counts)
     start = np.array([*(first[row["cluster"]] for row in members), *range(len(members), table.size)])
     position = np.array(
         [*(first.get(cluster_of.get(row), -1) for row in rows.tolist()), *start[len(members) :]]

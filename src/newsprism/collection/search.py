@@ -6,15 +6,15 @@ from sqlite3 import Connection
 import numpy as np
 
 from newsprism.article import Article
-from newsprism.collection.contents import load_profile, load_profiles, still_stored
+from newsprism.collection.contents import load_packed, load_profile, still_stored
 from newsprism.collection.database import column
 from newsprism.collection.filters import Filter
 from newsprism.collection.index import Index, cosines, signposts
 from newsprism.collection.relevance import Query
 from newsprism.collection.words import Mode, all_words, is_exact, match_expression
 from newsprism.errors import InputError
-from newsprism.profile import profile_articles
-from newsprism.similarity.scorer import scorer
+from newsprism.profile import Profile, profile_job
+from newsprism.similarity.scorer import score_pairs
 from newsprism.weights import Weights
 
 MAX_RESULTS = 5000
@@ -78,12 +78,12 @@ def _by_article(
     """The score is the pair's `similarity`."""
     query = "SELECT row FROM articles WHERE id = ? AND fingerprint = ?"
     stored = column(connection, query, article.id, article.fingerprint)
-    [profile] = load_profiles(connection, stored) or profile_articles([article], Weights())
-    nearest = _highest(_closeness(connection, entries, signposts([profile]), where), count + 20)
+    [own] = [load_packed(connection, stored[0])] if stored else profile_job(Weights()).run([article])
+    nearest = _highest(_closeness(connection, entries, signposts([Profile.unpack(own)]), where), count + 20)
     rows = still_stored(connection, entries["row"][nearest].tolist())
-    pairs = [(0, position) for position in range(1, len(rows) + 1)]
-    scores = scorer(Weights()).score(
-        pairs, [""] * (len(rows) + 1), [profile, *load_profiles(connection, rows)]
+    packed = [own, *(load_packed(connection, row) for row in rows)]
+    scores = score_pairs(
+        [(0, other) for other in range(1, len(packed))], [""] * len(packed), packed, Weights()
     )
     return {row: score.similarity or 0 for row, score in zip(rows, scores, strict=True)}
 

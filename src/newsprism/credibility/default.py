@@ -1,7 +1,7 @@
 """The shipped checker: the sentence graph, joined in English by the phrase model."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 
@@ -29,7 +29,7 @@ from newsprism.credibility.verdict import (
 )
 from newsprism.encoder.vectors import prepare_encoder
 from newsprism.jobs import Job
-from newsprism.weights import Weights
+from newsprism.weights import Weights, until_refitted
 from newsprism.workers import Compute
 
 
@@ -108,10 +108,10 @@ class DefaultChecker:
         )
 
 
-default_checker = cache(DefaultChecker)
+default_checker = until_refitted(DefaultChecker)
 
 
-@cache
+@until_refitted
 def verdict_version(weights: Weights) -> str:
     return weights.digest("encoder", "credibility")
 

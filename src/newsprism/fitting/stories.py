@@ -14,7 +14,7 @@ from newsprism.grouping.candidates import candidate_pairs
 from newsprism.grouping.same_event import NEEDS_TRANSFORMER, event_features, linear_terms
 from newsprism.grouping.table import ProfileTable
 from newsprism.profile import Profile
-from newsprism.similarity.scorer import Scorer
+from newsprism.similarity.scorer import score_pairs
 from newsprism.weights import Weights
 
 # Chosen with `benchmarks/accuracy.py --thresholds`.
@@ -115,7 +115,8 @@ def _neighbour_examples(
     rated = {frozenset(rows.get(article.fingerprint) for article in pair.input) for pair in pairs}
     drawn = np.random.default_rng(0).permutation(np.stack(candidate_pairs(table), axis=1))[:_NEIGHBOUR_PAIRS]
     unrated = [(a, b) for a, b in drawn.tolist() if frozenset((a, b)) not in rated]
-    overall = np.array([scores.overall for scores in Scorer(weights).score(unrated, whole, listed)])
+    packed = [profile.pack() for profile in listed]
+    overall = np.array([scores.overall for scores in score_pairs(unrated, whole, packed, weights)])
     a, b = np.array(unrated).T
     return (
         event_features(table, a, b),

@@ -1,14 +1,12 @@
 """A cheap score of whether two articles report the same event."""
 
-from functools import cache
-
 import numpy as np
 
 from newsprism.grouping.linkage import Threshold
 from newsprism.grouping.table import ProfileTable, in_blocks
 from newsprism.text.incidents import conflict_certainty, incident_conflict
 from newsprism.trees import Trees
-from newsprism.weights import Weights
+from newsprism.weights import Weights, until_refitted
 
 # The training sets hold almost no look-alikes of these kinds, so their penalties are set, not fitted.
 _OTHER_INCIDENT_PENALTY = 8.0
@@ -96,4 +94,4 @@ class SameEvent:
         return scores - other_season - _WORDING_ONLY_PENALTY * ~supported
 
 
-same_event = cache(SameEvent)
+same_event = until_refitted(SameEvent)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -13,11 +13,12 @@ from newsprism.shelf import Lazy
 from newsprism.similarity.features import pair_features
 from newsprism.similarity.heads import Head
 from newsprism.similarity.lookalikes import with_floors
-from newsprism.weights import Weights
-from newsprism.workers import map_chunks, threads
+from newsprism.weights import Weights, until_refitted
+from newsprism.workers import can_use_processes, map_chunks, processes, threads
 
 DIMENSIONS = ("Overall", "Geography", "Entities", "Time", "Narrative", "Style", "Tone")
 MOST_ALIKE, LEAST_ALIKE = 1.0, 4.0
+_WORTH_PROCESSES = 4000
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,52 +53,62 @@ class Scores:
         }
 
 
+def score_pairs(
+    pairs: Sequence[tuple[int, int]], ids: Sequence[str], packed: Sequence[bytes], weights: Weights
+) -> list[Scores]:
+    """The scores of pairs of rows of `ids` and of their `packed` profiles."""
+    both = Lazy(pairs, lambda pair: (packed[pair[0]], packed[pair[1]]))
+    pool = processes() if len(pairs) >= _WORTH_PROCESSES and can_use_processes() else threads(1)
+    ratings = map_chunks(partial(_rate_chunk, weights=weights), both, "Scoring", 128, "pairs", pool)
+    return [Scores(ids[a], ids[b], **rated) for (a, b), rated in zip(pairs, ratings, strict=True)]
+
+
+def _rate_chunk(pairs: Sequence[tuple[bytes, bytes]], weights: Weights) -> list[dict[str, Any]]:
+    unpack = cache(Profile.unpack)
+    return scorer(weights).rate([(unpack(a), unpack(b)) for a, b in pairs])
+
+
 class Scorer:
     """Two heads: "full", and "lexical" for pairs with a language that the transformer does not know."""
 
     def __init__(self, weights: Weights) -> None:
         tensors, settings = weights.load("similarity")
-        self.dimensions: list[str] = settings["dimensions"]
+        self.dimensions: list[str] = [name.lower() for name in settings["dimensions"]]
         self.features: dict[str, list[str]] = settings["features"]
         self.floors: bool = settings["floors"]
         self.heads = {name: Head.from_tensors(tensors, name) for name in self.features}
 
-    def score(
-        self, pairs: Sequence[tuple[int, int]], ids: Sequence[str], profiles: Sequence[Profile]
-    ) -> list[Scores]:
-        """The scores of pairs of rows of `ids` and `profiles`."""
-        both = Lazy(pairs, lambda pair: (profiles[pair[0]], profiles[pair[1]]))
-        ratings = map_chunks(self._rate_chunk, both, "Scoring", unit="pairs", pool=threads(1))
-        return [Scores(ids[a], ids[b], **rated) for (a, b), rated in zip(pairs, ratings, strict=True)]
-
-    def _rate_chunk(self, pairs: Sequence[tuple[Profile, Profile]]) -> list[dict[str, Any]]:
+    def rate(self, pairs: Sequence[tuple[Profile, Profile]]) -> list[dict[str, Any]]:
+        """For each pair, the fields of its `Scores` but for the ids."""
         ratings = np.empty((len(pairs), len(self.dimensions)))
         features = [pair_features(a, b) for a, b in pairs]
-        head_names = ["full" if a.supported and b.supported else "lexical" for a, b in pairs]
-        for name in set(head_names):
-            rows = [row for row, head in enumerate(head_names) if head == name]
-            try:
-                table = np.array(
-                    [[features[row][feature] for feature in self.features[name]] for row in rows]
-                )
-            except KeyError as error:
-                raise ModelError(
-                    f"These weights need a feature {error} of another version. Refit them."
-                ) from error
-            ratings[rows] = self.heads[name].predict(table)
-        names, rated = [name.lower() for name in self.dimensions], []
-        for (a, b), described, row in zip(
-            pairs, features, ratings.clip(MOST_ALIKE, LEAST_ALIKE).tolist(), strict=True
-        ):
-            scores = dict(zip(names, row, strict=True))
-            if a.fingerprint == b.fingerprint:
-                scores = dict.fromkeys(names, MOST_ALIKE)
-            elif self.floors:
-                scores = with_floors(scores, a, b, described)
-            unsupported = tuple(sorted({profile.lang for profile in (a, b) if not profile.supported}))
-            rounded = {name: round(value, 4) for name, value in scores.items()}
-            rated.append({**rounded, "unsupported_languages": unsupported})
-        return rated
+        heads = ["full" if a.supported and b.supported else "lexical" for a, b in pairs]
+        for head in set(heads):
+            rows = [row for row, own in enumerate(heads) if own == head]
+            ratings[rows] = self._predict(head, [features[row] for row in rows])
+        return list(map(self._finish, pairs, features, ratings.tolist()))
+
+    def _predict(self, head: str, features: list[dict[str, float]]) -> np.ndarray:
+        try:
+            table = np.array([[row[name] for name in self.features[head]] for row in features])
+        except KeyError as error:
+            raise ModelError(
+                f"These weights need a feature {error} of another version. Refit them."
+            ) from error
+        return self.heads[head].predict(table).clip(MOST_ALIKE, LEAST_ALIKE)
+
+    def _finish(
+        self, pair: tuple[Profile, Profile], features: dict[str, float], ratings: list[float]
+    ) -> dict[str, Any]:
+        (a, b), scores = pair, dict(zip(self.dimensions, ratings, strict=True))
+        if a.fingerprint == b.fingerprint:
+            scores = dict.fromkeys(self.dimensions, MOST_ALIKE)
+        elif self.floors:
+            scores = with_floors(scores, a, b, features)
+        unsupported = tuple(sorted({profile.lang for profile in pair if not profile.supported}))
+        return {name: round(value, 4) for name, value in scores.items()} | {
+            "unsupported_languages": unsupported
+        }
 
 
-scorer = cache(Scorer)
+scorer = until_refitted(Scorer)

@@ -14,9 +14,12 @@ class Bag(NamedTuple):
     weights: np.ndarray
 
     def heaviest(self, count: int) -> "Bag":
+        """Of equal weights, the lowest keys stay."""
         if len(self.keys) <= count:
             return self
-        kept = np.sort(np.argsort(-self.weights, kind="stable")[:count])
+        least = np.partition(self.weights, -count)[-count]
+        kept = self.weights > least
+        kept[np.flatnonzero(self.weights == least)[: count - np.count_nonzero(kept)]] = True
         return _unit(self.keys[kept], self.weights[kept])
 
 

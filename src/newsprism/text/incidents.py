@@ -4,14 +4,12 @@ Local papers describe a fire and a road accident in the same phrases, with the s
 spokesman. Nearly all their words agree, so the kind of incident has to be read on its own.
 """
 
-from functools import cache
-
 import numpy as np
 
 from newsprism.cache import once
 from newsprism.encoder.pieces import piece_vectors, split_pieces
 from newsprism.encoder.vectors import encode
-from newsprism.weights import Weights
+from newsprism.weights import Weights, until_refitted
 
 INCIDENTS = {
     "fire": (
@@ -65,7 +63,7 @@ def incident_directions() -> np.ndarray:
     return directions / np.linalg.norm(directions, axis=1, keepdims=True)
 
 
-@cache
+@until_refitted
 def _stored_directions(weights: Weights) -> np.ndarray:
     return weights.load("directions")[0]["incidents"]
 

@@ -4,12 +4,10 @@ Each direction runs from one set of invented English sentences to another, so it
 each language.
 """
 
-from functools import cache
-
 import numpy as np
 
 from newsprism.encoder.pieces import piece_vectors, split_pieces
-from newsprism.weights import Weights
+from newsprism.weights import Weights, until_refitted
 
 _PLAIN = (
     "The committee met on Tuesday, according to a statement.",
@@ -63,7 +61,7 @@ def tone_directions() -> np.ndarray:
     return directions / np.linalg.norm(directions, axis=1, keepdims=True)
 
 
-@cache
+@until_refitted
 def _stored_directions(weights: Weights) -> np.ndarray:
     return weights.load("directions")[0]["tones"]
 

@@ -1,7 +1,7 @@
 """Split text of any script into words, and say how rare each is in its language."""
 
 import unicodedata
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -10,14 +10,16 @@ from anyascii import anyascii
 
 from newsprism.encoder.pieces import piece_surprisal, tokenizer
 from newsprism.text.bags import term_key
-from newsprism.weights import Weights
+from newsprism.weights import Weights, until_refitted
 
 MAX_RARITY = 7.0
 RARITY_STEPS = 32
 
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _LETTER = r"\p{L}\p{M}\p{N}\u200c\u200d"
-_TOKEN = regex.compile(rf"(?V1)([^{_LETTER}]*+)(?:([{UNSPACED}]+)|([[{_LETTER}]--[{UNSPACED}]]{{1,60}})|\Z)")
+# Naming the commonest letters first saves a third of the time.
+_SPACED = rf"[a-zA-Z[[{_LETTER}]--[{UNSPACED}]]]"
+_TOKEN = regex.compile(rf"(?V1)([^{_LETTER}]*+)(?:([{UNSPACED}]+)|({_SPACED}{{1,60}})|\Z)")
 _NOT_ALPHANUMERIC = regex.compile("[^a-z0-9]")
 
 
@@ -93,7 +95,7 @@ def _describe(lexicon: Lexicon, text: str) -> Word:
     return Word(text, folded, key, min(rarity, MAX_RARITY), capitalised, cased, proper)
 
 
-@cache
+@until_refitted
 def lexicon(lang: str, weights: Weights) -> Lexicon:
     tensors, settings = _tables(weights)
     if lang not in settings["languages"]:
@@ -103,13 +105,13 @@ def lexicon(lang: str, weights: Weights) -> Lexicon:
     return Lexicon(rarity)
 
 
-@cache
+@until_refitted
 def _general_lexicon(weights: Weights) -> Lexicon:
     """For languages with no training text, rarity is estimated from the tokenizer's own frequencies."""
     slope, intercept = _tables(weights)[1]["from_surprisal"]
     return Lexicon(np.clip(slope * piece_surprisal() + intercept, 0.05, MAX_RARITY).astype(np.float32))
 
 
-@cache
+@until_refitted
 def _tables(weights: Weights) -> tuple[dict[str, np.ndarray], dict]:
     return weights.load("rarity")

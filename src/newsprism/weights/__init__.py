@@ -1,9 +1,11 @@
 """Fitted parameters: for each part, tensors in a safetensors file and settings in a JSON file."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from safetensors import SafetensorError
@@ -14,6 +16,15 @@ from newsprism.errors import ModelError
 
 FORMAT = 1
 _SHIPPED = Path(__file__).parent
+_DERIVED: list[Any] = []
+
+Derive = TypeVar("Derive", bound=Callable[..., Any])
+
+
+def until_refitted(derive: Derive) -> Derive:
+    """Cache what is derived from weights, until this process saves new ones."""
+    _DERIVED.append(cached := cache(derive))
+    return cast("Derive", cached)
 
 
 @dataclass(frozen=True)
@@ -61,3 +72,5 @@ class Weights:
         basis = {} if part in ("encoder", "rarity") else {"encoder": Weights().digest("encoder")}
         text = json.dumps({"format": FORMAT, **basis, **settings}, indent=1, ensure_ascii=False)
         path.write_text(text + "\n", encoding="utf-8")
+        for cached in _DERIVED:
+            cached.cache_clear()
