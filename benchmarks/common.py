@@ -8,8 +8,8 @@ import sys
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 
@@ -67,22 +67,32 @@ def head(path: Path, count: int, skip: int = 0) -> Path:
     return part
 
 
-def run(*command: object, allowed: Sequence[int] = (0,)) -> tuple[float, float]:
-    """Seconds, and the peak memory in GB of the process and its workers together, sampled every 0.2 s."""
-    process = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    start, peak, done = time.perf_counter(), [0], threading.Event()
+@contextmanager
+def memory_of(process: psutil.Process) -> Iterator[list[float]]:
+    """The memory in GB of the process and its workers together, sampled every 0.2 s."""
+    samples, done = [0.0], threading.Event()
 
     def sample() -> None:
         while not done.wait(0.2):
             with suppress(psutil.Error):
-                peak.append(sum(p.memory_info().rss for p in (process, *process.children(recursive=True))))
+                samples.append(sum(p.memory_info().rss for p in (process, *process.children(True))) / 1e9)
 
     threading.Thread(target=sample, daemon=True).start()
-    _, status = os.waitpid(process.pid, 0)
-    done.set()
+    try:
+        yield samples
+    finally:
+        done.set()
+
+
+def run(*command: object, allowed: Sequence[int] = (0,)) -> tuple[float, float]:
+    """Seconds, and the peak memory."""
+    process = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    start = time.perf_counter()
+    with memory_of(process) as memory:
+        _, status = os.waitpid(process.pid, 0)
     if os.waitstatus_to_exitcode(status) not in allowed:
         raise SystemExit(f"Failed: {' '.join(map(str, command))}")
-    return time.perf_counter() - start, max(peak) / 1e9
+    return time.perf_counter() - start, max(memory)
 
 
 def throughput(label: str, articles: int, *command: object) -> float:

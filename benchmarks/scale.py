@@ -1,7 +1,6 @@
 """Measure growth: all the real articles, a million profiles, what candidates miss, and a cluster."""
 
 import hashlib
-import resource
 import sqlite3
 import subprocess
 import sys
@@ -12,8 +11,9 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import psutil
 from collection import large_collection
-from common import NEWSPRISM, STORY_SETS, head, main, read, real_articles, throughput
+from common import NEWSPRISM, STORY_SETS, head, main, memory_of, read, real_articles, throughput
 from scipy.sparse import csr_array
 
 from newsprism import Article
@@ -75,12 +75,10 @@ def million(data: Path, folder: Path) -> None:
         for world, row in zip(worlds, rows, strict=True)
     )
     start = time.perf_counter()
-    found = assign(picked(Lazy(texts, Article.unpack), rows), Lazy(shelf, Profile.unpack), 0, Weights())
-    usage = resource.getrusage(resource.RUSAGE_SELF)
-    print(
-        f"{MILLION:,} profiles in {len(set(found.groups.tolist())):,} stories: "
-        f"{(time.perf_counter() - start) / 60:.1f} minutes, {usage.ru_maxrss * 1024 / 1e9:.1f} GB"
-    )
+    with memory_of(psutil.Process()) as memory:
+        found = assign(picked(Lazy(texts, Article.unpack), rows), Lazy(shelf, Profile.unpack), 0, Weights())
+    minutes, stories = (time.perf_counter() - start) / 60, len(set(found.groups.tolist()))
+    print(f"{MILLION:,} profiles in {stories:,} stories: {minutes:.1f} minutes, {max(memory):.1f} GB")
 
 
 class AllCosines(ProfileTable):

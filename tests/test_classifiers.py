@@ -70,7 +70,7 @@ def test_edges_come_from_a_trained_sentence_similarity(table, write, tmp_path, t
 
 
 def test_an_interrupted_run_resumes_to_the_same_weights(table, tmp_path, monkeypatch):
-    settings = QUICK | {"epochs": 3}
+    settings = QUICK | {"epochs": 3, "validation_share": 0.1}
     newsprism.train("gat", table, tmp_path / "whole", settings=settings)
     steps, loss = [], Gat.loss
 
@@ -91,6 +91,14 @@ def test_an_interrupted_run_resumes_to_the_same_weights(table, tmp_path, monkeyp
     assert len(steps) == 3 * 9 + 1
     whole, resumed = (load_file(tmp_path / name / "system.safetensors") for name in ("whole", "broken"))
     assert all(torch.equal(whole[name], resumed[name]) for name in whole)
+
+
+def test_a_small_table_is_learned_at_the_default_settings(write, tmp_path):
+    newsprism.train("gat-2-heads", write("few.jsonl", labelled_rows(36)), tmp_path / "out")
+    [result] = newsprism.evaluate(write("test.jsonl", labelled_rows(20, seed=1)), tmp_path / "out")
+    assert result.to_dict()["macro_f1"] >= 0.9
+    saved = json.loads((tmp_path / "out/system.json").read_bytes())
+    assert (saved["training"]["held out"], saved["settings"]["batch_size"]) == (0, 32)
 
 
 def test_validation_holds_out_whole_publishers():

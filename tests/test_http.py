@@ -89,6 +89,16 @@ def test_an_address_sent_to_the_server_does_not_reach_a_private_one(http, site, 
     assert http.delete(f"/api/feeds/{followed['id']}").status_code == 204
 
 
+def test_a_local_feed_is_read_as_soon_as_the_server_is_restarted_to_allow_it(site, examples, tmp_path):
+    typed = site.publish([examples["ferry-en"]]).removeprefix("http://")
+    with serving(tmp_path / "local.db") as url:
+        httpx.post(f"{url}/feeds", data={"urls": typed})
+        assert "--allow-private" in eventually(lambda: httpx.get(f"{url}/api/feeds").json()[0]["error"])
+    with serving(tmp_path / "local.db", "--allow-private", "--spacing", 0) as url:
+        [entry] = eventually(lambda: httpx.get(f"{url}/api/articles").json()["items"])
+    assert entry["headline"] == examples["ferry-en"].title
+
+
 @pytest.mark.parametrize(
     ("method", "path", "body"),
     [

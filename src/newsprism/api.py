@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from newsprism.article import Article
-from newsprism.catalogue import SystemInfo, Task, all_systems, import_research
+from newsprism.catalogue import DEFAULT, SystemInfo, Task, all_systems, import_research, training_for
 from newsprism.credibility.verdict import UNTESTED_LANGUAGE, Verdict
 from newsprism.dates import DateOrder
 from newsprism.errors import InputError
@@ -17,7 +17,6 @@ from newsprism.files.pairs import Pairs, read_pairs, rows_of
 from newsprism.profile import Profile, shelved_profiles
 from newsprism.progress import log
 from newsprism.selection import (
-    DEFAULT,
     DefaultRater,
     Location,
     Running,
@@ -164,8 +163,9 @@ def train(
     device: str = "cpu",
 ) -> None:
     """Train one of `systems()` on files of labelled articles, or of rated pairs and their articles."""
-    training = import_research("newsprism.research.training")
-    training.train(system, _paths(data), Path(out), settings or {}, device, sample, two_way, ReadOptions())
+    training_for(system)(
+        system, _paths(data), Path(out), settings or {}, device, sample, two_way, ReadOptions()
+    )
 
 
 def evaluate(

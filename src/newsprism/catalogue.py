@@ -1,6 +1,7 @@
 """The systems by name. Listing them needs no torch."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
 from importlib.metadata import entry_points
@@ -12,6 +13,7 @@ from newsprism.errors import InputError, ModelError
 if TYPE_CHECKING:
     from newsprism.research.system import System
 
+DEFAULT = "default"
 DESCRIPTION_FILE = "system.json"
 ENTRY_POINTS = "newsprism.systems"
 
@@ -117,3 +119,11 @@ def import_research(module: str, extra: str = "research") -> Any:
 def system_class(name: str) -> "type[System]":
     module, _, class_name = system_info(name).location.partition(":")
     return getattr(import_research(module), class_name)
+
+
+def training_for(name: str) -> Callable[..., None]:
+    """The name is checked first, so that nobody installs torch only to hear of a typing error."""
+    if name == DEFAULT:
+        raise InputError("train takes one of the papers' systems. To fit the default, use refit.")
+    system_info(name)
+    return import_research("newsprism.research.training").train

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from newsprism.article import Article
 from newsprism.catalogue import (
+    DEFAULT,
     SystemInfo,
     Task,
     import_research,
@@ -19,7 +20,7 @@ from newsprism.catalogue import (
 from newsprism.errors import InputError, ModelError
 from newsprism.profile import shelved_profiles
 from newsprism.shelf import picked
-from newsprism.similarity.scorer import Scores, score_pairs
+from newsprism.similarity.scorer import Scores, score_pairs, scorer
 from newsprism.weights import Weights
 from newsprism.workers import Compute
 
@@ -28,7 +29,6 @@ if TYPE_CHECKING:
 
 Location = str | os.PathLike[str]
 
-DEFAULT = "default"
 _PARTS = ("similarity", "stories", "credibility")
 
 
@@ -66,6 +66,7 @@ class DefaultRater:
         compute: Compute,
     ) -> list[Scores]:
         """Only the articles that a pair names are read."""
+        scorer(self.weights)  # Unreadable weights should show before the long part.
         named = sorted(set(chain.from_iterable(pairs)))
         slots = {row: slot for slot, row in enumerate(named)}
         renumbered = [(slots[a], slots[b]) for a, b in pairs]

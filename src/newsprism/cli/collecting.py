@@ -75,7 +75,7 @@ def search(
     limit: int,
     where: "Filter",
 ) -> None:
-    """Find stored articles by meaning in any language, by exact words, or by another article."""
+    """Find stored articles by meaning, by exact words, or by another article."""
     from newsprism.api import only_article
     from newsprism.profile import start_loading_models
     from newsprism.report.results import SEARCH_COLUMNS, search_row

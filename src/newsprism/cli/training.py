@@ -53,13 +53,12 @@ def train(
 ) -> None:
     """Train one of the papers' systems.
 
-    DATA is articles with a column of labels, or a table of rated pairs and their articles. If training is
-    interrupted, the same command resumes it.
+    SYSTEM is a name from `newsprism systems`, such as gat-2-heads. DATA is articles with a column of labels,
+    or a table of rated pairs and their articles. If training is interrupted, the same command resumes it.
     """
-    from newsprism.catalogue import import_research
+    from newsprism.catalogue import training_for
 
-    training = import_research("newsprism.research.training")
-    training.train(system, data, output, settings, device, sample, two_way, run.options)
+    training_for(system)(system, data, output, settings, device, sample, two_way, run.options)
     log.info("Saved in %s", output)
 
 

@@ -52,6 +52,9 @@ class Poller:
             time.sleep(0.05)
 
     def forever(self, stop: threading.Event) -> None:
+        # A restart often comes with a cure, such as another option.
+        with suppress(StorageError), self._database.write() as connection:
+            connection.execute("UPDATE feeds SET polled = 0 WHERE last_error > coalesce(last_success, 0)")
         while not stop.is_set():
             try:
                 self._start_due(time.time() - 60 * self._how.minutes)

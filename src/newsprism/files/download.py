@@ -51,7 +51,9 @@ class Refused(InputError):
 
 class PrivateAddress(InputError):
     def __init__(self, host: str) -> None:
-        super().__init__(f"{host} is a private or local address, which is fetched only with --allow-private")
+        super().__init__(
+            f"{host} is a private or local address; to fetch it, start newsprism with --allow-private"
+        )
 
 
 def known_charset(name: str | None) -> str | None:

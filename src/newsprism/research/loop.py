@@ -86,7 +86,7 @@ def fit(
                 epoch_done = progress.step % per_epoch == 0
                 if epoch_done and validation:
                     merit = system.merit(system.outputs(validation_items), validation)
-                    log.info("Epoch %d: validation %.3f", epoch + 1, merit)
+                    log.info("Epoch %d: validation %s %.3f", epoch + 1, system.merit_name, merit)
                     # On few examples an early epoch can be perfect by luck, so ties go to the later.
                     if merit >= max(progress.merits, default=-math.inf):
                         best = system.own_tensors()

@@ -38,6 +38,7 @@ class System(nn.Module):
         "bfloat16": False,
         "seed": 0,
     }
+    merit_name: ClassVar[str] = "merit"
 
     def __init__(self, settings: Settings, learned: dict[str, Any]) -> None:
         """`learned` is what `survey` found, and is saved as JSON."""

@@ -23,6 +23,9 @@ from newsprism.research.system import System, torch_device
 from newsprism.text.outlets import without_own_name
 from newsprism.workers import map_chunks, threads
 
+_STEPS_PER_EPOCH = 20
+_FEWEST_HELD_OUT = 10
+
 
 def train(
     name: str,
@@ -43,30 +46,49 @@ def train(
         raise InputError(f"{out} cannot be made a folder ({error.strerror})") from error
 
     examples: Sequence[Any]
-    if system_info(name).task == "credibility":
-        labelled = read_labelled(data, options, two_way)
-        labelled = _sample(labelled, [item.label for item in labelled], sample, settings["seed"])
-        examples = examples_of(labelled, settings["window"])
-        groups = [item.article.outlet for item in labelled]
-        rows, held_out = _split_keeping_labels(groups, [item.label for item in labelled], settings)
-    else:
-        if (rated := read_rated(data, options)) is None:
-            raise InputError("None of the files is a table of rated pairs, with columns a, b and Overall.")
+    if labelling := system_info(name).task == "credibility":
+        chosen = read_labelled(data, options, two_way)
+        chosen = _sample(chosen, [item.label for item in chosen], sample, settings["seed"])
+        examples = examples_of(chosen, settings["window"])
+    elif (rated := read_rated(data, options)) is not None:
         examples = _sample(rated, [""] * len(rated), sample, settings["seed"])
+    else:
+        raise InputError("None of the files is a table of rated pairs, with columns a, b and Overall.")
+    few = _for_few(len(examples), labelling, settings)
+    suited = settings | {key: value for key, value in few.items() if key not in overrides}
+    if labelling:
+        publishers = [item.article.outlet for item in chosen]
+        rows, held_out = _split_keeping_labels(publishers, [item.label for item in chosen], suited)
+    else:
         rows, held_out = split_by_group(
-            [pair.a.id for pair in examples], settings["validation_share"], settings["seed"]
+            [pair.a.id for pair in examples], suited["validation_share"], suited["seed"]
         )
     if not rows:
         raise InputError("There is nothing to train on.")
-
     training, validation = [examples[i] for i in rows], [examples[i] for i in held_out]
-    log.info("Training %s on %d examples, and validating on %d", name, len(training), len(validation))
-    system = new_system(kind, settings, training).to(place)
+    check = f"validating on {len(validation):,}" if validation else "holding none out: measure it on others"
+    log.info("Training %s on %s examples, and %s", name, f"{len(training):,}", check)
+
+    system = new_system(kind, suited, training).to(place)
     system.learn(training)
     merits = fit(system, training, validation, out)
     record = {"examples": len(training), "held out": len(validation), "validation": merits}
-    system.save(out, name, record | {"seconds": round(time.monotonic() - started)})
+    record |= {"batch size": suited["batch_size"], "seconds": round(time.monotonic() - started)}
+    system.settings["batch_size"] = settings["batch_size"]
+    system.save(out, name, record)
     (out / CHECKPOINT_FILE).unlink(missing_ok=True)
+
+
+def _for_few(examples: int, labelling: bool, settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings that a small table needs in place of the papers'."""
+    suited: dict[str, Any] = {}
+    # A handful of examples would pick the best epoch by luck.
+    if settings["validation_share"] * examples < _FEWEST_HELD_OUT:
+        suited["validation_share"] = 0.0
+    # Classifiers start from nothing, and in a few steps learn only which label is commonest.
+    if labelling:
+        suited["batch_size"] = min(settings["batch_size"], max(2, examples // _STEPS_PER_EPOCH))
+    return suited
 
 
 def new_system(kind: type[System], settings: dict[str, Any], training: Sequence[Any]) -> System:

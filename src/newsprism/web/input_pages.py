@@ -1,5 +1,6 @@
 """The pages that bring news in: feeds, uploads and the examples."""
 
+import re
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, Request, Response, UploadFile
@@ -7,7 +8,7 @@ from fastapi import APIRouter, Form, Request, Response, UploadFile
 from newsprism.errors import InputError
 from newsprism.examples import EXAMPLES
 from newsprism.files.options import ReadOptions
-from newsprism.web.guard import UPLOAD_PATH
+from newsprism.web.guard import UPLOAD_PATH, is_loopback
 from newsprism.web.rendering import render, see
 from newsprism.web.site import Text, TheCollection, TheSite
 from newsprism.web.uploads import source_of
@@ -60,8 +61,15 @@ def feeds(request: Request, site: TheSite) -> Response:
 @router.post("/feeds")
 def follow(collection: TheCollection, urls: Text = "") -> Response:
     for url in urls.split() or [""]:
-        collection.feeds.add(url if "://" in url or "." not in url else f"https://{url}")
+        collection.feeds.add(_with_scheme(url))
     return see("/feeds")
+
+
+def _with_scheme(typed: str) -> str:
+    host = re.split("[:/]", typed)[0]
+    if "://" in typed or not ("." in host or is_loopback(host)):
+        return typed
+    return f"{'http' if is_loopback(host) else 'https'}://{typed}"
 
 
 @router.post("/feeds/poll")

@@ -54,6 +54,7 @@ class Classifier(System):
     """
 
     defaults: ClassVar[Settings] = {"window": 64, "dropout": 0.2, "confidence": 0.8}
+    merit_name = "macro F1"
 
     @property
     def labels(self) -> Sequence[str]:

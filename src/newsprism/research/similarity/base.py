@@ -39,6 +39,8 @@ def similarities(examples: Sequence[RatedPair]) -> Tensor:
 class PairSystem(System):
     """Takes pairs of articles, and outputs one similarity for each."""
 
+    merit_name = "r"
+
     def loss(self, outputs: Tensor, examples: Sequence[RatedPair]) -> Tensor:
         return torch.nn.functional.mse_loss(outputs, similarities(examples).to(outputs.device))
 
