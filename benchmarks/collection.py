@@ -119,9 +119,9 @@ def large_collection(data: Path, folder: Path) -> Path:
 
 
 @contextmanager
-def served(db: Path) -> Iterator[httpx.Client]:
+def served(db: Path, *options: str) -> Iterator[httpx.Client]:
     with subprocess.Popen(
-        [NEWSPRISM, "serve", "--db", db, "--port", "0"], stderr=subprocess.PIPE, text=True
+        [NEWSPRISM, "serve", "--db", db, "--port", "0", *options], stderr=subprocess.PIPE, text=True
     ) as server:
         try:
             with httpx.Client(

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import httpx
 import pytest
-from invented import event_of
+from invented import event_of, labelled_rows
 from sites import page_of, serving
 from test_reading import table
 
@@ -35,6 +35,7 @@ def named_files(write, examples, site):
     write("articles.csv", table(rows))
     write("first.html", page_of(rows[0]["title"], rows[0]["text"]))
     write("second.txt", rows[1]["text"])
+    write("labelled.csv", table(labelled_rows(16)))
     write("pairs.csv", "a,b\nferry-en,ferry-de\n")
     rated = (
         f"{a},{b},{1 if event_of(a) == event_of(b) else 4}\n" for a, b in list(combinations(examples, 2))[:70]
