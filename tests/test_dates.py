@@ -1,6 +1,9 @@
+import subprocess
+import sys
 from datetime import UTC, datetime
 
 import pytest
+from sites import rss
 
 from newsprism.dates import AmbiguousDate, parse_date
 from newsprism.errors import InputError
@@ -50,3 +53,10 @@ def test_an_ambiguous_date_needs_an_order():
 def test_missing_parts_are_not_invented(spelling):
     with pytest.raises(InputError):
         parse_date(spelling)
+
+
+def test_text_that_cannot_be_a_date_does_not_load_every_language(write):
+    feed = write("feed.xml", rss([("1", "Undated", "Summary.", "")]))
+    table = write("table.csv", "title,date\nOne,unknown\nTwo,3 days ago\n")
+    script = "import sys, newsprism; print(len(newsprism.read(sys.argv[1:])), 'dateparser' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", script, feed, table], text=True) == "3 False\n"

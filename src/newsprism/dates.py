@@ -12,6 +12,7 @@ DateOrder = Literal["dmy", "mdy"]
 
 _THREE_NUMBERS = re.compile(r"(?<![\d:./-])(\d{1,2})([/.-]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?![\d:])")
 _NUMBER = re.compile(r"\d+(\.\d+)?")
+_DAY_AND_YEAR = re.compile(r"\d\D+\d|\d{6}")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 _LONGEST_DATE = 80
 
@@ -55,7 +56,8 @@ def _parse_text(text: str, order: DateOrder | None) -> datetime | None:
         return datetime.fromisoformat(text)
     with suppress(ValueError):
         return datetime.strptime(text, "%a %b %d %H:%M:%S %Y")
-    return _parse_prose(text, order)
+    # To find that a text is no date, dateparser tries every language, which takes seconds.
+    return _parse_prose(text, order) if _DAY_AND_YEAR.search(text) else None
 
 
 def _parse_number(text: str) -> datetime | None:
