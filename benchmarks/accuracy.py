@@ -1,11 +1,10 @@
 """Measure the default's accuracy on the sets kept for reporting, from title, text and date alone."""
 
-import argparse
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
-from common import STORY_SETS, bcubed, f1, read, story_set
+from common import STORY_SETS, bcubed, f1, main, read, story_set
 
 import newsprism
 from newsprism.evaluation.ratings import RatingEvaluation
@@ -72,22 +71,19 @@ def multilingual_stories(data: Path) -> None:
     print(f"Recall on its {len(joined)} same-story pairs across languages: {np.mean(joined):.3f}")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument(
-        "--thresholds", action="store_true", help="sweep breadth on the sets that may choose it"
-    )
-    arguments = parser.parse_args()
-    data = arguments.data
-    if arguments.thresholds:
-        story_sets(data, (-1, -0.5, 0, 0.5, 1))
-        return
+def ratings(data: Path, folder: Path) -> None:
     similarity(data / "semeval/test.csv", data / "semeval/articles.jsonl.gz")
     similarity(data / "semeval/eval.csv", data / "semeval/eval_headlines.jsonl.gz")
+
+
+def stories(data: Path, folder: Path) -> None:
     story_sets(data, [0])
     multilingual_stories(data)
 
 
+def thresholds(data: Path, folder: Path) -> None:
+    story_sets(data, (-1, -0.5, 0, 0.5, 1))
+
+
 if __name__ == "__main__":
-    main()
+    main(__doc__, ratings, stories, on_request=[thresholds])

@@ -23,6 +23,9 @@ from newsprism.fitting.data import content_only
 NEWSPRISM = Path(sys.executable).with_name("newsprism")
 STORY_SETS = ("ecbplus", "gvc", "ecob-zh", "cstnews")
 
+Job = Callable[[Path, Path], None]
+"""It is given the data folder, and a folder for large inputs."""
+
 
 def read(path: Path) -> list[Article]:
     return newsprism.read(path, date_order="mdy", on_skip=lambda _: None)
@@ -126,12 +129,12 @@ def f1(precisions_and_recalls: np.ndarray) -> float:
     return 2 * precision * recall / (precision + recall)
 
 
-def main(summary: str, *jobs: Callable[[Path, Path], None]) -> None:
-    named = {job.__name__: job for job in jobs}
+def main(summary: str, *jobs: Job, on_request: Sequence[Job] = ()) -> None:
+    named = {job.__name__: job for job in (*jobs, *on_request)}
     parser = argparse.ArgumentParser(description=summary)
     parser.add_argument("data", type=Path)
     parser.add_argument("--folder", type=Path, default=Path("build/benchmarks"), help="keeps large inputs")
-    parser.add_argument("--only", choices=named, nargs="+", default=list(named))
+    parser.add_argument("--only", choices=named, nargs="+", default=list(named)[: len(jobs)])
     arguments = parser.parse_args()
     arguments.folder.mkdir(parents=True, exist_ok=True)
     for name in arguments.only:

@@ -1,6 +1,5 @@
 """Measure the default checker on the sets kept for reporting."""
 
-import argparse
 import re
 import tempfile
 from collections.abc import Callable, Sequence
@@ -8,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from common import main
 
 import newsprism
 from newsprism import Article, Verdict
@@ -72,26 +72,18 @@ def deletion_test(flagged: Sequence[Verdict]) -> None:
     print(f"at random {chance:.3f}, ratio {heaviest / chance:.1f}")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument(
-        "--hold-out-sln", action="store_true", help="only refit without SLN's publishers, and measure"
-    )
-    arguments = parser.parse_args()
-    data = arguments.data / "credibility"
-    if arguments.hold_out_sln:
-        from newsprism.research.credibility.default import train_graph
+def sln_held_out(data: Path, folder: Path) -> None:
+    from newsprism.research.credibility.default import train_graph
 
-        with tempfile.TemporaryDirectory() as folder:
-            corpus = training_corpus(read_labelled([data / "train"], ReadOptions()), SLN_PUBLISHERS)
-            fit_credibility(corpus, train_graph, Weights(Path(folder)))
-            print(
-                f"SLN, publishers held out: {satire_f1(*checked(data / 'test/sln.xlsx', Path(folder))):.3f}"
-            )
-        return
+    with tempfile.TemporaryDirectory() as weights:
+        corpus = training_corpus(read_labelled([data / "credibility/train"], ReadOptions()), SLN_PUBLISHERS)
+        fit_credibility(corpus, train_graph, Weights(Path(weights)))
+        figure = satire_f1(*checked(data / "credibility/test/sln.xlsx", Path(weights)))
+    print(f"SLN, publishers held out: {figure:.3f}")
 
-    gold, verdicts = checked(data / "test/lun-balancedtest.csv.gz")
+
+def lun(data: Path, folder: Path) -> None:
+    gold, verdicts = checked(data / "credibility/test/lun-balancedtest.csv.gz")
     confusion = confusion_matrix(gold, np.array([LABELS.index(v.label) for v in verdicts]), len(LABELS))
     print(f"LUN-test macro F1 {macro_f1(confusion):.3f}", confusion.tolist())
     for label, name in enumerate(LABELS):
@@ -99,16 +91,21 @@ def main() -> None:
     print(f"  all but trusted: {shares(verdicts, gold > 0)}")
     deletion_test([v for v in verdicts if v.flagged and len(v.sentences) > 3])
 
-    gold, verdicts = checked(data / "test/sln.xlsx")
+
+def sln(data: Path, folder: Path) -> None:
+    gold, verdicts = checked(data / "credibility/test/sln.xlsx")
     print(f"SLN macro F1 {satire_f1(gold, verdicts):.3f}; trusted: {shares(verdicts, gold == 0)}")
     for name, edit in EDITS.items():
         after = newsprism.check([replace(v.article, text=edit(v.article.text)) for v in verdicts])
         changed = sum(v.verdict != w.verdict for v, w in zip(verdicts, after, strict=True))
         print(f"  verdicts changed by {name}: {changed}")
-    gold, verdicts = checked(data / "noncommercial/bbc.jsonl.gz")
+
+
+def other_sets(data: Path, folder: Path) -> None:
+    gold, verdicts = checked(data / "credibility/noncommercial/bbc.jsonl.gz")
     print(f"BBC: {shares(verdicts, gold == 0)}")
     print(f"fresada macro F1 {satire_f1(*checked(data / 'noncommercial/fresada.jsonl.gz')):.3f}")
 
 
 if __name__ == "__main__":
-    main()
+    main(__doc__, lun, sln, other_sets, on_request=[sln_held_out])

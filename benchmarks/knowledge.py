@@ -1,6 +1,5 @@
 """Time the knowledge-graph tools at Wikidata5m's scale, on generated files of the same structure."""
 
-import argparse
 import itertools
 import pickle
 import sys
@@ -12,9 +11,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
-from speed import NEWSPRISM, run
-
-import newsprism
+from common import NEWSPRISM, main, read, run
 
 ENTITIES = 500_000
 
@@ -50,14 +47,12 @@ def write_aliases(path: Path, texts: list[str]) -> None:
         stream.writelines(f"Q{number}\t{name}\n" for number, name in enumerate(itertools.chain(words, pairs)))
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    semeval = newsprism.read(parser.parse_args().data / "semeval/articles.jsonl.gz", on_skip=lambda _: None)
+def generated(data: Path, _: Path) -> None:
+    semeval = read(data / "semeval/articles.jsonl.gz")
     texts = [article.full_text for article in semeval if article.lang == "en" and article.text]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        # A child's peak memory starts from its parent's, so the parent must stay small.
+        # A child frees its gigabyte, and keeps the stand-in for easydict to itself.
         with ProcessPoolExecutor(1) as writer:
             writer.submit(write_pickle, folder / "transe_generated.pkl").result()
             writer.submit(write_aliases, folder / "aliases.txt", texts).result()
@@ -82,4 +77,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(__doc__, generated)

@@ -200,3 +200,11 @@ def test_any_text_survives_a_table(tmp_path_factory, texts):
     path = tmp_path_factory.mktemp("table") / "a.csv"
     path.write_text(table(rows), encoding="utf-8", newline="")
     assert newsprism.read(path) == [Article(**row) for row in rows]
+
+
+def test_values_typed_between_spaces_are_read_without_them(write):
+    [typed, saved] = newsprism.read(
+        write("a.csv", 'id | title | text\n 7 | Ferry | Aground.\n8 |Tram |" On. "\n')
+    )
+    assert (typed.id, typed.title, typed.text) == ("7", "Ferry", "Aground.")
+    assert (saved.id, saved.title, saved.text) == ("8 ", "Tram ", " On. ")

@@ -78,11 +78,21 @@ def _rows(lines: Iterator[str], number: int, separator: str) -> NumberedRows:
         else:
             if cells is None:
                 return
-            row, width = cells, width or len(cells)
+            row, width = _unpadded(cells, taken, separator), width or len(cells)
         if len(taken[0]) > MAX_ROW_CHARACTERS:
             row = f"the line is longer than the limit of {MAX_ROW_CHARACTERS:,} characters"
         yield number, NOT_DECODED if any(map(has_undecoded_bytes, taken)) else row
         number += len(taken)
+
+
+def _unpadded(cells: list[str], lines: list[str], separator: str) -> list[str]:
+    """The reader drops the spaces before a value. One that was typed between spaces loses the rest too."""
+    if not any(cell.endswith(" ") for cell in cells):
+        return cells
+    padded = {
+        part.lstrip(" ") for line in lines for part in line.rstrip("\r\n").split(separator) if part[:1] == " "
+    }
+    return [cell.rstrip(" ") if cell in padded else cell for cell in cells]
 
 
 def under_header(name: str, rows: NumberedRows, complete_rows: bool) -> Iterator[Record]:

@@ -17,7 +17,7 @@ from newsprism.profile import Profile
 from newsprism.similarity.scorer import score_pairs
 from newsprism.weights import Weights
 
-# Chosen with `benchmarks/accuracy.py --thresholds`.
+# Chosen with `benchmarks/accuracy.py --only thresholds`.
 THRESHOLD, SIZE_MARGIN = -1.75, 1.0
 # How much more a pair in two languages must score.
 LANGUAGE_MARGIN = 0.25

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -19,7 +19,7 @@ from newsprism.fitting.data import read_rated
 from newsprism.progress import log
 from newsprism.research.credibility.base import Example
 from newsprism.research.loop import CHECKPOINT_FILE, fit, split_by_group
-from newsprism.research.system import System, torch_device
+from newsprism.research.system import Settings, System, torch_device
 from newsprism.text.outlets import without_own_name
 from newsprism.workers import map_chunks, threads
 
@@ -46,23 +46,21 @@ def train(
         raise InputError(f"{out} cannot be made a folder ({error.strerror})") from error
 
     examples: Sequence[Any]
-    if labelling := system_info(name).task == "credibility":
-        chosen = read_labelled(data, options, two_way)
-        chosen = _sample(chosen, [item.label for item in chosen], sample, settings["seed"])
-        examples = examples_of(chosen, settings["window"])
+    if system_info(name).task == "credibility":
+        labelled = read_labelled(data, options, two_way)
+        labelled = _sample(labelled, [item.label for item in labelled], sample, settings["seed"])
+        examples = examples_of(labelled, settings["window"])
+        suited = _for_few(len(examples), settings, overrides, from_nothing=True)
+        publishers = [item.article.outlet for item in labelled]
+        rows, held_out = _split_keeping_labels(publishers, [item.label for item in labelled], suited)
     elif (rated := read_rated(data, options)) is not None:
-        examples = _sample(rated, [""] * len(rated), sample, settings["seed"])
+        examples = rated = _sample(rated, [""] * len(rated), sample, settings["seed"])
+        suited = _for_few(len(examples), settings, overrides, from_nothing=False)
+        rows, held_out = split_by_group(
+            [pair.a.id for pair in rated], suited["validation_share"], suited["seed"]
+        )
     else:
         raise InputError("None of the files is a table of rated pairs, with columns a, b and Overall.")
-    few = _for_few(len(examples), labelling, settings)
-    suited = settings | {key: value for key, value in few.items() if key not in overrides}
-    if labelling:
-        publishers = [item.article.outlet for item in chosen]
-        rows, held_out = _split_keeping_labels(publishers, [item.label for item in chosen], suited)
-    else:
-        rows, held_out = split_by_group(
-            [pair.a.id for pair in examples], suited["validation_share"], suited["seed"]
-        )
     if not rows:
         raise InputError("There is nothing to train on.")
     training, validation = [examples[i] for i in rows], [examples[i] for i in held_out]
@@ -79,14 +77,14 @@ def train(
     (out / CHECKPOINT_FILE).unlink(missing_ok=True)
 
 
-def _for_few(examples: int, labelling: bool, settings: Mapping[str, Any]) -> dict[str, Any]:
-    """The settings that a small table needs in place of the papers'."""
-    suited: dict[str, Any] = {}
+def _for_few(examples: int, settings: Settings, chosen: Container[str], from_nothing: bool) -> Settings:
+    """The settings, with what a small table needs in place of those that the user has not `chosen`."""
+    suited = dict(settings)
     # A handful of examples would pick the best epoch by luck.
-    if settings["validation_share"] * examples < _FEWEST_HELD_OUT:
+    if "validation_share" not in chosen and settings["validation_share"] * examples < _FEWEST_HELD_OUT:
         suited["validation_share"] = 0.0
-    # Classifiers start from nothing, and in a few steps learn only which label is commonest.
-    if labelling:
+    # In a few steps, a model that starts from nothing learns only which label is commonest.
+    if "batch_size" not in chosen and from_nothing:
         suited["batch_size"] = min(settings["batch_size"], max(2, examples // _STEPS_PER_EPOCH))
     return suited
 
