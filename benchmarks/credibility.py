@@ -104,7 +104,7 @@ def sln(data: Path, folder: Path) -> None:
 def other_sets(data: Path, folder: Path) -> None:
     gold, verdicts = checked(data / "credibility/noncommercial/bbc.jsonl.gz")
     print(f"BBC: {shares(verdicts, gold == 0)}")
-    print(f"fresada macro F1 {satire_f1(*checked(data / 'noncommercial/fresada.jsonl.gz')):.3f}")
+    print(f"fresada macro F1 {satire_f1(*checked(data / 'credibility/noncommercial/fresada.jsonl.gz')):.3f}")
 
 
 if __name__ == "__main__":
