@@ -3,6 +3,7 @@
 import csv
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -101,7 +102,7 @@ def read_rated(data: Sequence[Path], options: ReadOptions) -> list[RatedPair] | 
     """
     sentences, pairs, texts = [], [], []
     for path in data:
-        source = load(path) if path.is_file() else None
+        source = _opened(path)
         if source and (found := _sts_pairs(source)):
             sentences += found
         elif source and is_pair_table(source, options):
@@ -111,6 +112,13 @@ def read_rated(data: Sequence[Path], options: ReadOptions) -> list[RatedPair] | 
     if not (sentences or pairs):
         return None
     return sentences + rate_pairs(pairs, read_articles(texts, options), options)
+
+
+def _opened(path: Path) -> Source | None:
+    """None for a folder, and for a file whose fault the reader of articles will report."""
+    with suppress(InputError):
+        return load(path) if path.is_file() else None
+    return None
 
 
 def _sts_pairs(source: Source) -> list[RatedPair]:
