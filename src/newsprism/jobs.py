@@ -44,11 +44,13 @@ class Job:
     worth_processes: int
     """From this many articles, processes make up for the time that they take to start."""
 
-    def run(self, articles: Sequence[Article]) -> Generator[bytes, None, None]:
+    def run(self, articles: Sequence[Article], ahead: int = 0) -> Generator[bytes, None, None]:
         if articles:
             task, pool = _Task(self, self.version(self.weights)), self._pool(len(articles))
             # Users' own columns may hold anything, and no job reads them.
-            yield from map_chunks(task, Lazy(articles, _without_extra), self.description, pool=pool)
+            yield from map_chunks(
+                task, Lazy(articles, _without_extra), self.description, pool=pool, ahead=ahead
+            )
 
     def _pool(self, articles: int) -> Pool:
         if self.compute.cluster:

@@ -54,8 +54,12 @@ def map_chunks(
     chunk_size: int = 64,
     unit: str = "articles",
     pool: Pool | None = None,
+    ahead: int = 0,
 ) -> Iterator[Result]:
-    """Yield what `work` makes of each chunk of `items`, in order. Only a few chunks are under way at once."""
+    """Yield what `work` makes of each chunk of `items`, in order.
+
+    Only a few chunks are under way at once, or `ahead` items for a caller that pauses to work on so many.
+    """
     with (
         pool or threads() as (executor, width),
         progress_bar(description, len(items), unit) as bar,
@@ -65,7 +69,7 @@ def map_chunks(
         for start in range(0, len(items), size):
             pending.append(executor.submit(work, items[start : start + size]))
             last = start + size >= len(items)
-            while len(pending) > (0 if last else 3 * width):
+            while len(pending) > (0 if last else max(3 * width, ahead // size)):
                 results = pending.popleft().result()
                 bar.update(len(results))
                 yield from results

@@ -51,7 +51,7 @@ class Adder:
             outcomes = {article.id: _outcome(connection, article, replace) for article in articles}
         wanted = [i for i, outcome in enumerate(outcomes.values()) if outcome in ("added", "replaced")]
         new = picked(articles, wanted)
-        profiled = zip(new, profile_job(Weights(), compute).run(new), strict=True)
+        profiled = zip(new, profile_job(Weights(), compute).run(new, ahead=2 * _BATCH), strict=True)
         done = 0
         while batch := list(islice(profiled, _BATCH)):
             done += len(batch)
