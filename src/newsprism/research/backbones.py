@@ -1,7 +1,7 @@
 """Pretrained transformers, by name or folder."""
 
 from collections.abc import Sequence
-from pathlib import Path
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -17,20 +17,29 @@ transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
 
 _BATCH_TOKENS = 2048
+_FEWEST_TOKENS = 10
 
 
 def pretrained(loader: Any, name: str, **options: Any) -> Any:
     """Load from safetensors only, and run none of the model's own code. A cached model needs no network."""
-    from huggingface_hub import try_to_load_from_cache
-
     if hasattr(loader, "from_config") and "Model" in loader.__name__:
         options |= {"use_safetensors": True, "dtype": torch.float32}
+
+    def load(local_files_only: bool) -> Any:
+        part = loader.from_pretrained(
+            name, trust_remote_code=False, local_files_only=local_files_only, **options
+        )
+        # Without its files, transformers makes up a tokenizer to which every word is unknown.
+        if isinstance(part, transformers.PreTrainedTokenizerBase) and (
+            len(part) - len(part.all_special_ids) < _FEWEST_TOKENS
+        ):
+            raise OSError("It has no tokenizer.")
+        return part
+
+    with suppress(OSError, ValueError):
+        return load(local_files_only=True)
     try:
-        cached = Path(name).is_dir() or isinstance(try_to_load_from_cache(name, "model.safetensors"), str)
-        try:
-            return loader.from_pretrained(name, trust_remote_code=False, local_files_only=cached, **options)
-        except OSError:
-            return loader.from_pretrained(name, trust_remote_code=False, **options)
+        return load(local_files_only=False)
     except (OSError, ValueError) as error:
         raise ModelError(
             f"Cannot load the model {name!r} ({str(error).strip().splitlines()[0]}) Download it with "
