@@ -1,5 +1,6 @@
 """Put the routes together, and run them beside the feed poller."""
 
+import gc
 import socket
 import sys
 import threading
@@ -91,6 +92,8 @@ def serve(
     config = uvicorn.Config(
         create_app(site, token), log_level="warning", access_log=False, timeout_graceful_shutdown=3
     )
+    # Otherwise the collector goes through all that is loaded, for 60 ms, every few large pages.
+    gc.freeze()
     host, port = listener.getsockname()[:2]
     print(
         f"newsprism is at http://{f'[{host}]' if ':' in host else host}:{port}/  (Ctrl-C stops it)",
