@@ -5,10 +5,12 @@ import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import ExitStack, closing
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from statistics import harmonic_mean
 
 import numpy as np
 import psutil
@@ -123,25 +125,16 @@ def candidates(data: Path, folder: Path) -> None:
     )
 
 
-def cluster(data: Path, folder: Path) -> None:
+@contextmanager
+def two_fresh_workers() -> Iterator[str]:
+    """The address of their scheduler. Everything has Dask's default settings, and is bound to loopback."""
     from distributed import Client, LocalCluster
 
-    command = (NEWSPRISM, "stories", head(real_articles(data, folder), 5000, 20_000), "-o")
-    local = throughput("stories", 5000, *command, folder / "local.jsonl")
+    options = "--host 127.0.0.1 --nworkers 2 --nthreads 1 --dashboard-address 127.0.0.1:0".split()
     with ExitStack() as stack:
         scheduler = stack.enter_context(
             LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0")
         )
-        options = [
-            "--host",
-            "127.0.0.1",
-            "--nworkers",
-            "2",
-            "--nthreads",
-            "1",
-            "--dashboard-address",
-            "127.0.0.1:0",
-        ]
         workers = subprocess.Popen(
             [sys.executable, "-m", "dask", "worker", scheduler.scheduler_address, *options],
             stderr=subprocess.DEVNULL,
@@ -149,16 +142,20 @@ def cluster(data: Path, folder: Path) -> None:
         stack.enter_context(workers)
         stack.callback(workers.terminate)
         stack.enter_context(Client(scheduler)).wait_for_workers(2)
-        spread = throughput(
-            "stories, two fresh workers",
-            5000,
-            *command,
-            folder / "spread.jsonl",
-            "--cluster",
-            scheduler.scheduler_address,
-        )
-    same = (folder / "local.jsonl").read_bytes() == (folder / "spread.jsonl").read_bytes()
-    print(f"which is {spread / local:.0%} of the local rate; the same output: {same}")
+        yield scheduler.scheduler_address
+
+
+def cluster(data: Path, folder: Path) -> None:
+    """In five rounds, since two runs of one command differ by as much as the cluster costs."""
+    command = (NEWSPRISM, "stories", head(real_articles(data, folder), 5000, 20_000), "-o")
+    here, there, local, spread, same = folder / "local.jsonl", folder / "spread.jsonl", [], [], True
+    for _ in range(5):
+        local.append(throughput("stories", 5000, *command, here))
+        with two_fresh_workers() as address:
+            spread.append(throughput("stories, two workers", 5000, *command, there, "--cluster", address))
+        same &= here.read_bytes() == there.read_bytes()
+    overall, rounds = harmonic_mean(spread) / harmonic_mean(local), np.divide(spread, local)
+    print(f"{overall:.1%} of the local rate ({rounds.min():.1%} to {rounds.max():.1%}); same output: {same}")
 
 
 if __name__ == "__main__":
