@@ -106,6 +106,13 @@ def test_what_is_not_imported(code, heavy):
     )
 
 
+@pytest.mark.parametrize("downloader", ["encoder.source", "research.backbones"])
+def test_downloads_send_no_telemetry(downloader, monkeypatch):
+    monkeypatch.delenv("HF_HUB_DISABLE_TELEMETRY", raising=False)
+    code = f"import newsprism.{downloader}; from huggingface_hub import constants"
+    subprocess.run([sys.executable, "-c", f"{code}; assert constants.HF_HUB_DISABLE_TELEMETRY"], check=True)
+
+
 def test_nothing_contacts_the_network(write, tmp_path):
     script = f"""
 import sys

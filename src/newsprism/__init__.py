@@ -1,5 +1,6 @@
 """Group news into stories, compare articles and spot satire or hoaxes, in 50 languages, offline."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -38,6 +39,9 @@ __all__ = [
     "train",
     "write_html",
 ]
+
+# The hub's client reads this once, as it is imported, whichever model it is imported for.
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 # Names load on first use, so that `newsprism --help` need not import NumPy.
 _HOMES = {

@@ -36,7 +36,6 @@ def model_files() -> dict[str, Path]:
 
 
 def _download(name: str) -> Path:
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     if name == WEIGHTS_FILE and not try_to_load_from_cache(REPOSITORY, name, revision=REVISION):
