@@ -7,13 +7,13 @@ import numpy as np
 from common import STORY_SETS, bcubed, f1, main, read, story_set
 
 import newsprism
+from newsprism.clustering.story import find_stories
 from newsprism.evaluation.ratings import RatingEvaluation
 from newsprism.files.options import ReadOptions
 from newsprism.files.pairs import read_pairs
-from newsprism.fitting.data import content_only, rate_pairs, ratings_of
-from newsprism.grouping.story import find_stories
 from newsprism.profile import profile_articles
 from newsprism.report.evaluation import show_evaluation
+from newsprism.training.data import content_only, rate_pairs, ratings_of
 from newsprism.weights import Weights
 
 DRAWS = 1000

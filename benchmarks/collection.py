@@ -35,7 +35,7 @@ import newsprism
 from newsprism import Collection
 from newsprism.files.options import ReadOptions
 from newsprism.files.pairs import read_pairs
-from newsprism.fitting.data import content_only
+from newsprism.training.data import content_only
 
 STORED = 80_000
 SUBJECTS = {

@@ -18,7 +18,7 @@ import psutil
 
 import newsprism
 from newsprism import Article
-from newsprism.fitting.data import content_only
+from newsprism.training.data import content_only
 
 NEWSPRISM = Path(sys.executable).with_name("newsprism")
 STORY_SETS = ("ecbplus", "gvc", "ecob-zh", "cstnews")

@@ -14,9 +14,9 @@ from newsprism import Article, Verdict
 from newsprism.credibility.verdict import LABELS
 from newsprism.files.labels import read_labelled
 from newsprism.files.options import ReadOptions
-from newsprism.fitting.credibility import fit_credibility
-from newsprism.fitting.credibility_data import training_corpus
-from newsprism.fitting.metrics import confusion_matrix, macro_f1
+from newsprism.training.credibility import fit_credibility
+from newsprism.training.credibility_data import training_corpus
+from newsprism.training.metrics import confusion_matrix, macro_f1
 from newsprism.weights import Weights
 
 SLN_PUBLISHERS = """theonion.com thebeaverton.com thespoof.com nationalreport.net worldnewsdailyreport.com

@@ -15,12 +15,12 @@ from newsprism.encoder.vectors import encode
 from newsprism.evaluation.ratings import bootstrap, interval
 from newsprism.files.options import ReadOptions
 from newsprism.files.pairs import read_pairs
-from newsprism.fitting.data import content_only, rate_pairs, rated_pairs
-from newsprism.fitting.metrics import pearson
-from newsprism.fitting.similarity import cross_validated, described, profiles_by_content, with_variants
 from newsprism.profile import readable_text
 from newsprism.research.encoder.network import Network
 from newsprism.text.language import SUPPORTED
+from newsprism.training.data import content_only, rate_pairs, rated_pairs
+from newsprism.training.metrics import pearson
+from newsprism.training.similarity import cross_validated, described, profiles_by_content, with_variants
 from newsprism.weights import Weights
 
 PARTS = {

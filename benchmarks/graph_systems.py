@@ -11,7 +11,7 @@ import newsprism
 from newsprism.files.labels import read_labelled
 from newsprism.files.options import ReadOptions
 from newsprism.files.output import write_rows
-from newsprism.fitting.credibility_data import usable
+from newsprism.training.credibility_data import usable
 
 # What two cores allow. Leave these out to train at the paper's settings.
 SAMPLE = 4000

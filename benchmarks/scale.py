@@ -19,16 +19,16 @@ from common import NEWSPRISM, STORY_SETS, head, main, memory_of, read, real_arti
 from scipy.sparse import csr_array
 
 from newsprism import Article
-from newsprism.fitting.data import content_only
-from newsprism.grouping.assign import assign
-from newsprism.grouping.candidates import candidate_pairs
-from newsprism.grouping.copies import find_originals
-from newsprism.grouping.linkage import link
-from newsprism.grouping.same_event import same_event
-from newsprism.grouping.table import ProfileTable, as_fractions
+from newsprism.clustering.assign import assign
+from newsprism.clustering.candidates import candidate_pairs
+from newsprism.clustering.copies import find_originals
+from newsprism.clustering.linkage import link
+from newsprism.clustering.same_event import same_event
+from newsprism.clustering.table import ProfileTable, as_fractions
 from newsprism.profile import Profile, profile_articles
 from newsprism.shelf import Lazy, Shelf, picked
 from newsprism.text.bags import Bag
+from newsprism.training.data import content_only
 from newsprism.weights import Weights
 
 MILLION = 1_000_000

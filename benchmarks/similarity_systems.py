@@ -17,7 +17,7 @@ from newsprism.encoder.source import REPOSITORY as MINILM
 from newsprism.files.options import ReadOptions
 from newsprism.files.output import write_rows
 from newsprism.files.pairs import read_pairs
-from newsprism.fitting.data import ratings_of
+from newsprism.training.data import ratings_of
 
 ENGLISH_MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 DINO = "facebook/dinov2-small"

@@ -16,8 +16,8 @@ from newsprism.credibility.default import default_checker
 from newsprism.credibility.graph import context_features
 from newsprism.credibility.vectors import sentence_vectors
 from newsprism.files.labels import Labelled
-from newsprism.fitting.credibility_data import training_corpus
 from newsprism.research.credibility.default import DefaultGraph
+from newsprism.training.credibility_data import training_corpus
 from newsprism.weights import Weights
 
 

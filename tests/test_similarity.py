@@ -106,7 +106,7 @@ def test_accuracy_holds_on_held_out_pairs(shared):
 
     from newsprism.files.options import ReadOptions
     from newsprism.files.pairs import read_pairs
-    from newsprism.fitting.data import content_only, ratings_of
+    from newsprism.training.data import content_only, ratings_of
 
     pairs = read_pairs(shared / "semeval/test.csv", ReadOptions())
     articles = map(content_only, newsprism.read(shared / "semeval/articles.jsonl.gz", on_skip=lambda _: None))

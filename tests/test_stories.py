@@ -11,7 +11,7 @@ from scipy.cluster.hierarchy import fcluster, linkage
 
 import newsprism
 from newsprism import Article, NewsprismError
-from newsprism.grouping.linkage import Threshold, link
+from newsprism.clustering.linkage import Threshold, link
 
 
 def groups(articles, **options):

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from newsprism.api import check, compare, evaluate, read, refit, score, stories, systems, train
     from newsprism.article import Article
+    from newsprism.clustering.story import Story
     from newsprism.collection.filters import Filter
     from newsprism.collection.pace import Polling
     from newsprism.collection.store import Collection
     from newsprism.credibility.verdict import Verdict
     from newsprism.errors import NewsprismError, SkippedInput
-    from newsprism.grouping.story import Story
     from newsprism.report.pages import write_html
     from newsprism.similarity.evidence import Comparison
     from newsprism.similarity.scorer import Scores
@@ -53,7 +53,7 @@ _HOMES = {
     "NewsprismError": "errors",
     "Scores": "similarity.scorer",
     "SkippedInput": "errors",
-    "Story": "grouping.story",
+    "Story": "clustering.story",
     "Verdict": "credibility.verdict",
     "write_html": "report.pages",
 }

@@ -32,8 +32,8 @@ from newsprism.weights import Weights
 from newsprism.workers import Compute
 
 if TYPE_CHECKING:
+    from newsprism.clustering.story import Story
     from newsprism.evaluation.run import Evaluation
-    from newsprism.grouping.story import Story
 
 MAX_BREADTH = 3
 
@@ -69,7 +69,7 @@ def stories(
 
     `breadth` runs from -3, for only the closest reports, to 3, which takes in follow-ups and related events.
     """
-    from newsprism.grouping.story import find_stories
+    from newsprism.clustering.story import find_stories
 
     if not -MAX_BREADTH <= breadth <= MAX_BREADTH:
         raise InputError(f"breadth runs from {-MAX_BREADTH} to {MAX_BREADTH}, and {breadth} is outside that")
@@ -189,7 +189,7 @@ def refit(data: Location, out: Location, *, only: Task | Literal["encoder"] | No
 
 
 def refit_parts(data: Path, out: Path, only: str | None, options: ReadOptions) -> None:
-    from newsprism.fitting import refit
+    from newsprism.training import refit
 
     corpus = data / "credibility" / "train"
     if only == "encoder":

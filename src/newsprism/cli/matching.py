@@ -50,7 +50,7 @@ def stories(
     input.
     """
     from newsprism import api
-    from newsprism.grouping.story import ROW_COLUMNS, story_rows
+    from newsprism.clustering.story import ROW_COLUMNS, story_rows
     from newsprism.report import pages, terminal, wording
 
     run.guard(inputs, output, html)

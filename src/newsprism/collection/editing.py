@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from itertools import count
 from sqlite3 import Connection
 
+from newsprism.clustering.story import Member, describe, story_id
 from newsprism.collection.contents import load_article, load_profile
 from newsprism.collection.database import AMONG, column, listed
 from newsprism.collection.index import invalidate
 from newsprism.collection.words import index_words
 from newsprism.errors import NotFound
-from newsprism.grouping.story import Member, describe, story_id
 
 _ARTICLES_DESCRIBED = 12
 # A story must have e times the texts to rank with one that is this much newer.

@@ -7,9 +7,9 @@ from sqlite3 import Connection
 import numpy as np
 from scipy.sparse import csr_array
 
+from newsprism.clustering.candidates import NEIGHBOURS, bearings, best_sharers
 from newsprism.collection.database import column
 from newsprism.encoder.prepare import DIMENSIONS
-from newsprism.grouping.candidates import NEIGHBOURS, bearings, best_sharers
 from newsprism.profile import Profile
 from newsprism.text.bags import look_up
 

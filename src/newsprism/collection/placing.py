@@ -8,15 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from newsprism.article import Article
+from newsprism.clustering.candidates import candidate_pairs, distinct_pairs
+from newsprism.clustering.copies import find_originals
+from newsprism.clustering.linkage import DELEGATES, RememberedScores, Threshold, link
+from newsprism.clustering.roundups import find_roundups
+from newsprism.clustering.same_event import same_event
+from newsprism.clustering.table import ProfileTable, TermCounts
 from newsprism.collection.contents import NewProfiles, load_article, load_profile, load_profiles, still_stored
 from newsprism.collection.database import AMONG, column, listed
 from newsprism.collection.index import neighbours
-from newsprism.grouping.candidates import candidate_pairs, distinct_pairs
-from newsprism.grouping.copies import find_originals
-from newsprism.grouping.linkage import DELEGATES, RememberedScores, Threshold, link
-from newsprism.grouping.roundups import find_roundups
-from newsprism.grouping.same_event import same_event
-from newsprism.grouping.table import ProfileTable, TermCounts
 from newsprism.profile import Profile
 from newsprism.shelf import Lazy, picked
 from newsprism.weights import Weights

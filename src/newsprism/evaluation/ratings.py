@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from newsprism.fitting.data import RatedPair
-from newsprism.fitting.metrics import pearson
 from newsprism.similarity.scorer import DIMENSIONS, Scores
+from newsprism.training.data import RatedPair
+from newsprism.training.metrics import pearson
 
 _RESAMPLES = 1000
 _MIN_PAIRS_PER_LANGUAGE = 5

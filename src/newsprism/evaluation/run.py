@@ -9,10 +9,10 @@ from newsprism.evaluation.ratings import RatingEvaluation
 from newsprism.files.labels import read_labelled
 from newsprism.files.options import ReadOptions
 from newsprism.files.pairs import read_pairs
-from newsprism.fitting.data import RatedPair, ratings_of, read_rated
 from newsprism.selection import Location, Running, checker_for, rater_for, shared_out
 from newsprism.similarity.scorer import Scores
 from newsprism.text.language import language_of
+from newsprism.training.data import RatedPair, ratings_of, read_rated
 
 Evaluation = LabelEvaluation | RatingEvaluation
 

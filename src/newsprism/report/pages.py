@@ -18,7 +18,7 @@ from newsprism.similarity.evidence import Comparison
 from newsprism.text.language import SUPPORTED, language_name
 
 if TYPE_CHECKING:
-    from newsprism.grouping.story import Story
+    from newsprism.clustering.story import Story
 
 
 def write_html(

@@ -17,7 +17,7 @@ from newsprism.similarity.scorer import DIMENSIONS, Scores
 from newsprism.text.language import SUPPORTED, language_name
 
 if TYPE_CHECKING:
-    from newsprism.grouping.story import Member, Story
+    from newsprism.clustering.story import Member, Story
 
 _STORIES_SHOWN = 40
 _MEMBERS_SHOWN = 8

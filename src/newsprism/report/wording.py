@@ -10,7 +10,7 @@ from newsprism.text.language import language_name
 from newsprism.text.places import country_name
 
 if TYPE_CHECKING:
-    from newsprism.grouping.story import Story
+    from newsprism.clustering.story import Story
     from newsprism.similarity.evidence import Overlap
 
 CAVEAT = "This judges how a text is written, not whether it is true."

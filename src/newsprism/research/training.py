@@ -15,12 +15,12 @@ from newsprism.credibility.checker import read
 from newsprism.errors import InputError
 from newsprism.files.labels import Labelled, read_labelled
 from newsprism.files.options import ReadOptions
-from newsprism.fitting.data import read_rated
 from newsprism.progress import log
 from newsprism.research.credibility.base import Example
 from newsprism.research.loop import CHECKPOINT_FILE, fit, split_by_group
 from newsprism.research.system import Settings, System, torch_device
 from newsprism.text.outlets import without_own_name
+from newsprism.training.data import read_rated
 from newsprism.workers import map_chunks, threads
 
 _STEPS_PER_EPOCH = 20

@@ -5,7 +5,7 @@ from typing import Any
 from fastapi import APIRouter
 
 from newsprism import api
-from newsprism.grouping.story import story_rows
+from newsprism.clustering.story import story_rows
 from newsprism.web.schemas import Many, PairsToScore, Two, strictly_read
 
 router = APIRouter(prefix="/api", tags=["Without storing"])

@@ -21,9 +21,9 @@ from newsprism.credibility.checker import (
 )
 from newsprism.credibility.verdict import MIN_WORDS, PARTIAL, TOO_SHORT, WEAK_EVIDENCE, Verdict
 from newsprism.errors import InputError
-from newsprism.fitting.metrics import confusion_matrix, macro_f1
 from newsprism.progress import progress_bar
 from newsprism.research.system import Settings, System
+from newsprism.training.metrics import confusion_matrix, macro_f1
 
 _ARTICLES_AT_ONCE = 256
 

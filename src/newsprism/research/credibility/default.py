@@ -10,10 +10,10 @@ from torch import Tensor, nn
 from newsprism.credibility.graph import CONTEXT_FEATURES, MAX_SCALE, MEAN_SCALE, VECTOR_SCALE
 from newsprism.credibility.verdict import LABELS
 from newsprism.encoder.prepare import DIMENSIONS
-from newsprism.fitting.credibility import GraphExample
 from newsprism.research.credibility.layers import GraphAttention, max_pool
 from newsprism.research.loop import fit
 from newsprism.research.system import Settings, System, masked_mean, padded
+from newsprism.training.credibility import GraphExample
 
 _WIDTH, _HEAD_WIDTH, _HEADS = 96, 24, 2
 _NOISE = 0.6

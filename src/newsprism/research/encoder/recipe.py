@@ -13,13 +13,13 @@ from newsprism.encoder.source import WEIGHTS_FILE, model_files
 from newsprism.files.articles import read_articles
 from newsprism.files.labels import read_labelled
 from newsprism.files.options import ReadOptions
-from newsprism.fitting.credibility_data import from_test_publisher
-from newsprism.fitting.data import RatedPair, rated_pairs
-from newsprism.fitting.held_out import held_out_tensors
-from newsprism.fitting.similarity import pair_folds, with_variants
 from newsprism.research.encoder import stages
 from newsprism.research.encoder.network import Network
 from newsprism.research.encoder.texts import Glosser, Text, across_translations, with_openings_as_titles
+from newsprism.training.credibility_data import from_test_publisher
+from newsprism.training.data import RatedPair, rated_pairs
+from newsprism.training.held_out import held_out_tensors
+from newsprism.training.similarity import pair_folds, with_variants
 from newsprism.weights import Weights
 
 LAYERS = (0, 2, 4, 7, 9, 11)

@@ -10,11 +10,11 @@ from torch.nn import functional
 from newsprism.article import Article
 from newsprism.encoder.pieces import piece_vectors, split_pieces
 from newsprism.encoder.selection import pieces_read
-from newsprism.fitting.data import RatedPair
 from newsprism.profile import readable_text
 from newsprism.progress import progress_bar
 from newsprism.research.encoder.network import Network, pooled
 from newsprism.research.encoder.texts import Glosser, Phrasebook, Text, language_shares
+from newsprism.training.data import RatedPair
 
 Losses = Iterator[torch.Tensor]
 

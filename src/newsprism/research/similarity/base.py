@@ -7,10 +7,10 @@ import torch
 from torch import Tensor
 
 from newsprism.article import Article
-from newsprism.fitting.data import RatedPair
-from newsprism.fitting.metrics import pearson
 from newsprism.research.system import Settings, System
 from newsprism.similarity.scorer import LEAST_ALIKE, MOST_ALIKE, Scores
+from newsprism.training.data import RatedPair
+from newsprism.training.metrics import pearson
 
 ArticlePair = tuple[Article, Article]
 

@@ -11,13 +11,13 @@ from torch import Tensor, nn
 
 from newsprism.article import Article
 from newsprism.errors import InputError
-from newsprism.fitting.data import RatedPair
 from newsprism.progress import log
 from newsprism.research.knowledge import EMBEDDINGS
 from newsprism.research.knowledge.spaces import Spaces, leading_directions
 from newsprism.research.similarity.base import ArticlePair, PairSystem, distinct_articles, similarities
 from newsprism.research.similarity.translated import Translating
 from newsprism.research.system import Settings
+from newsprism.training.data import RatedPair
 
 _DISTILBERT = "sentence-transformers/distilbert-base-nli-mean-tokens"
 _XLM_R = "sentence-transformers/xlm-r-bert-base-nli-stsb-mean-tokens"

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array, hstack, vstack
 from usearch.index import Index
 
-from newsprism.grouping.table import ProfileTable, as_fractions
+from newsprism.clustering.table import ProfileTable, as_fractions
 from newsprism.workers import core_count, in_threads
 
 NEIGHBOURS = 10

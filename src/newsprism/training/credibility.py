@@ -15,8 +15,8 @@ from newsprism.credibility.phrases import PHRASE_LANGUAGE, damped, phrase_keys
 from newsprism.credibility.vectors import sentence_vectors
 from newsprism.credibility.verdict import LABELS
 from newsprism.errors import InputError
-from newsprism.fitting.credibility_data import FOLDS, Corpus
 from newsprism.progress import log
+from newsprism.training.credibility_data import FOLDS, Corpus
 from newsprism.weights import Weights
 from newsprism.workers import map_chunks
 

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from newsprism.fitting.data import RatedPair
 from newsprism.text.bags import look_up
+from newsprism.training.data import RatedPair
 from newsprism.weights import Weights
 
 

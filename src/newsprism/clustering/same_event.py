@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from newsprism.grouping.linkage import Threshold
-from newsprism.grouping.table import ProfileTable, in_blocks
+from newsprism.clustering.linkage import Threshold
+from newsprism.clustering.table import ProfileTable, in_blocks
 from newsprism.text.incidents import conflict_certainty, incident_conflict
 from newsprism.trees import Trees
 from newsprism.weights import Weights, until_refitted

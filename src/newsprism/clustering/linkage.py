@@ -10,8 +10,8 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from newsprism.grouping.candidates import distinct, distinct_pairs, pair_keys
-from newsprism.grouping.table import PairScore
+from newsprism.clustering.candidates import distinct, distinct_pairs, pair_keys
+from newsprism.clustering.table import PairScore
 
 DELEGATES = 8
 _BLOCK = 2**19

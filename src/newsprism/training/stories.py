@@ -7,14 +7,14 @@ from scipy.optimize import minimize
 from scipy.special import expit
 from sklearn.ensemble import HistGradientBoostingClassifier
 
-from newsprism.fitting.boosting import export_trees
-from newsprism.fitting.data import RatedPair
-from newsprism.fitting.held_out import honest_cosines
-from newsprism.grouping.candidates import candidate_pairs
-from newsprism.grouping.same_event import NEEDS_TRANSFORMER, event_features, linear_terms
-from newsprism.grouping.table import ProfileTable
+from newsprism.clustering.candidates import candidate_pairs
+from newsprism.clustering.same_event import NEEDS_TRANSFORMER, event_features, linear_terms
+from newsprism.clustering.table import ProfileTable
 from newsprism.profile import Profile
 from newsprism.similarity.scorer import score_pairs
+from newsprism.training.boosting import export_trees
+from newsprism.training.data import RatedPair
+from newsprism.training.held_out import honest_cosines
 from newsprism.weights import Weights
 
 # Chosen with `benchmarks/accuracy.py --only thresholds`.

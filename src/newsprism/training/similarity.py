@@ -10,14 +10,14 @@ from sklearn.ensemble import HistGradientBoostingRegressor
 
 from newsprism.article import Article
 from newsprism.errors import InputError
-from newsprism.fitting.boosting import export_trees
-from newsprism.fitting.data import RatedPair
-from newsprism.fitting.held_out import honest_cosines
-from newsprism.fitting.metrics import pearson
 from newsprism.profile import Profile, profile_articles
 from newsprism.similarity.features import pair_features
 from newsprism.similarity.heads import Head, radial_basis
 from newsprism.similarity.scorer import DIMENSIONS, LEAST_ALIKE, MOST_ALIKE
+from newsprism.training.boosting import export_trees
+from newsprism.training.data import RatedPair
+from newsprism.training.held_out import honest_cosines
+from newsprism.training.metrics import pearson
 from newsprism.weights import Weights
 
 MIN_PAIRS = 50

@@ -5,16 +5,16 @@ from pathlib import Path
 from newsprism.files.articles import read_articles
 from newsprism.files.labels import read_labelled
 from newsprism.files.options import ReadOptions
-from newsprism.fitting.credibility import GraphTrainer, fit_credibility
-from newsprism.fitting.credibility_data import training_corpus
-from newsprism.fitting.data import content_only, rated_pairs
-from newsprism.fitting.rarity import fit_rarity
-from newsprism.fitting.similarity import fit_similarity, profiles_by_content, with_variants
-from newsprism.fitting.stories import fit_stories
 from newsprism.profile import profile_articles
 from newsprism.progress import log
 from newsprism.text.incidents import INCIDENTS, incident_directions
 from newsprism.text.tone import TONES, tone_directions
+from newsprism.training.credibility import GraphTrainer, fit_credibility
+from newsprism.training.credibility_data import training_corpus
+from newsprism.training.data import content_only, rated_pairs
+from newsprism.training.rarity import fit_rarity
+from newsprism.training.similarity import fit_similarity, profiles_by_content, with_variants
+from newsprism.training.stories import fit_stories
 from newsprism.weights import Weights
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from newsprism.article import Article
-from newsprism.grouping.assign import assign
+from newsprism.clustering.assign import assign
 from newsprism.profile import Profile
 from newsprism.progress import progress_bar
 from newsprism.shelf import picked

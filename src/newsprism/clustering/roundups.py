@@ -13,8 +13,8 @@ from itertools import islice
 import numpy as np
 
 from newsprism.article import Article
-from newsprism.grouping.same_event import same_event
-from newsprism.grouping.table import ProfileTable
+from newsprism.clustering.same_event import same_event
+from newsprism.clustering.table import ProfileTable
 from newsprism.profile import Profile, profile_job
 from newsprism.shelf import picked
 from newsprism.text.bags import cosine

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from newsprism.article import Article
-from newsprism.grouping.candidates import candidate_pairs
-from newsprism.grouping.copies import find_originals
-from newsprism.grouping.linkage import RememberedScores, link
-from newsprism.grouping.roundups import find_roundups
-from newsprism.grouping.same_event import same_event
-from newsprism.grouping.table import ProfileTable
+from newsprism.clustering.candidates import candidate_pairs
+from newsprism.clustering.copies import find_originals
+from newsprism.clustering.linkage import RememberedScores, link
+from newsprism.clustering.roundups import find_roundups
+from newsprism.clustering.same_event import same_event
+from newsprism.clustering.table import ProfileTable
 from newsprism.profile import Profile
 from newsprism.progress import progress_bar
 from newsprism.shelf import picked
