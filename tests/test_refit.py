@@ -3,6 +3,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+from invented import event_of, many_rows
 
 import newsprism
 from newsprism import NewsprismError
@@ -76,3 +77,24 @@ def test_the_default_checker_refits_to_a_table(write, tmp_path):
     )
     assert [verdict.label for verdict in verdicts] == list(vocabulary)
     assert [verdict.flagged for verdict in verdicts] == [False, True, True, True]
+
+
+def test_a_users_own_stories_are_learned(cli, write, examples, tmp_path):
+    """This user parts an announcement from the reports that follow it, which the default would not."""
+    rows = [row | {"story": f"{number // 3}-{number % 3 == 0}"} for number, row in enumerate(many_rows(300))]
+    pairs = list(combinations(examples, 2))[:60]
+    write("data/stories/train.jsonl", rows)
+    write("data/articles.jsonl", EXAMPLES.read_bytes())
+    rated = (f"{a},{b},{1 if event_of(a) == event_of(b) else 4}\n" for a, b in pairs)
+    write("data/train.csv", "a,b,Overall\n" + "".join(rated))
+    result = cli("refit", "data", "-o", "mine", "--only", "stories")
+    assert result.returncode == 0, result.stderr
+
+    unseen = many_rows(60, seed=1)
+    stories = newsprism.stories(unseen, system=tmp_path / "mine")
+    assert sorted(len(story.members) for story in stories) == [1] * 20 + [2] * 20
+
+
+def test_refitting_stories_without_any_says_what_is_missing(tmp_path):
+    with pytest.raises(NewsprismError, match=r"stories/train"):
+        newsprism.refit(tmp_path, tmp_path / "mine", only="stories")

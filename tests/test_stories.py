@@ -1,6 +1,8 @@
+import json
 import random
 from dataclasses import replace
 from datetime import timedelta
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,7 +13,12 @@ from scipy.cluster.hierarchy import fcluster, linkage
 
 import newsprism
 from newsprism import Article, NewsprismError
+from newsprism.clustering import candidates
 from newsprism.clustering.linkage import Threshold, link
+from newsprism.files.options import ReadOptions
+from newsprism.training.stream import read_stream
+
+CASES = Path(__file__).parent / "cases" / "stories"
 
 
 def groups(articles, **options):
@@ -132,7 +139,7 @@ def test_linkage_is_average_linkage(size, seed):
     scores = np.random.default_rng(seed).normal(size=(size, size))
     scores += scores.T.copy()
     a, b = np.triu_indices(size, 1)
-    ours = link(np.arange(size), a, b, lambda i, j: scores[i, j], Threshold(0), np.zeros(size))
+    ours = link(np.arange(size), a, b, lambda i, j: scores[i, j], Threshold(0))
     exact = fcluster(linkage(100 - scores[a, b], "average"), 100, "distance")
     assert np.array_equal(ours[a] == ours[b], exact[a] == exact[b])
 
@@ -146,7 +153,7 @@ def test_a_large_story_links_up_from_few_scores():
         asked.append(len(i))
         return np.where(i % 2 == j % 2, 1 + np.sin(i + j) / 2, -1)
 
-    assert len(set(link(np.arange(size), a, b, score, Threshold(0), np.zeros(size)))) == 2
+    assert len(set(link(np.arange(size), a, b, score, Threshold(0)))) == 2
     assert sum(asked) < size**2 / 4
 
 
@@ -195,3 +202,37 @@ def test_a_round_up_of_unlike_incidents_stands_alone(examples):
     text = "\n".join(". ".join(part.text.split(". ")[:2]) + "." for part in parts)
     stories = newsprism.stories([*parts, Article(id="both", title="News in brief", text=text)])
     assert [m.article.id for story in stories for m in story.members if m.roundup] == ["both"]
+
+
+@pytest.mark.parametrize("name", json.loads((CASES / "expected.json").read_bytes()))
+def test_templates_reversals_and_boilerplate(name, collection):
+    expected, stories = (
+        json.loads((CASES / "expected.json").read_bytes())[name],
+        newsprism.stories(CASES / name),
+    )
+    copies = sum(bool(member.copy_of) for story in stories for member in story.members)
+    assert expected.items() <= {"stories": len(stories), "copies": copies}.items()
+    for article in newsprism.read(CASES / name):
+        collection.add(article)
+    assert len(collection.stories("new")) == len(stories)
+
+
+def test_forecasts_stay_apart_among_articles_that_all_have_partners(examples):
+    forecasts = newsprism.read(CASES / "weather30.jsonl")[:6]
+    found = groups([*newsprism.read(many_rows(90)), *forecasts])
+    assert found >= {frozenset([forecast.id]) for forecast in forecasts}
+
+
+def test_an_index_finds_the_neighbours_that_a_scan_does(examples, monkeypatch):
+    scanned = groups(examples.values())
+    monkeypatch.setattr(candidates, "_QUERIES_SCANNED", 0)
+    assert groups(examples.values()) == scanned
+
+
+def test_accuracy_holds_on_the_stream(shared):
+    stream = read_stream(shared / "stream", "report", ReadOptions())
+    story = {a.id: number for number, s in enumerate(newsprism.stories(stream.articles)) for a in s.articles}
+    found = np.array([story[article.id] for article in stream.articles])
+    assert stream.pair_counts(found).f_score() >= 0.92
+    assert stream.pair_counts(found, across=True).f_score() >= 0.89
+    assert stream.loners(found) >= 0.90

@@ -35,8 +35,6 @@ if TYPE_CHECKING:
     from newsprism.clustering.story import Story
     from newsprism.evaluation.run import Evaluation
 
-MAX_BREADTH = 3
-
 
 def read(
     articles: Articles,
@@ -69,10 +67,10 @@ def stories(
 
     `breadth` runs from -3, for only the closest reports, to 3, which takes in follow-ups and related events.
     """
+    from newsprism.clustering.pipeline import checked_breadth
     from newsprism.clustering.story import find_stories
 
-    if not -MAX_BREADTH <= breadth <= MAX_BREADTH:
-        raise InputError(f"breadth runs from {-MAX_BREADTH} to {MAX_BREADTH}, and {breadth} is outside that")
+    checked_breadth(breadth)
     weights, listed = default_weights(system, "stories"), _read(articles, ReadOptions())
     with shelved_profiles(listed, weights, Compute(device, cluster)) as packed:
         profiles = Lazy(packed, Profile.unpack)
@@ -183,7 +181,7 @@ def evaluate(
     )
 
 
-def refit(data: Location, out: Location, *, only: Task | Literal["encoder"] | None = None) -> None:
+def refit(data: Location, out: Location, *, only: Task | Literal["stories", "encoder"] | None = None) -> None:
     """Fit the default system to the data in a folder, and save it in `out` for use as `system`."""
     refit_parts(Path(data), Path(out), only, ReadOptions())
 
@@ -198,7 +196,9 @@ def refit_parts(data: Path, out: Path, only: str | None, options: ReadOptions) -
     if only == "credibility" or (only is None and corpus.is_dir()):
         train_graph = import_research("newsprism.research.credibility.default").train_graph
         refit.refit_credibility(corpus if corpus.is_dir() else data, train_graph, Weights(out), options)
-    if only != "credibility":
+    if only == "stories":
+        refit.refit_stories(data, Weights(out), options)
+    elif only != "credibility":
         refit.refit_similarity(data, Weights(out), options)
 
 

@@ -1,97 +1,144 @@
 """The few pairs worth scoring: nearest vectors, and articles that share rare terms."""
 
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
 
 import numpy as np
-from scipy.sparse import csr_array, hstack, vstack
-from usearch.index import Index
+from scipy.sparse import csr_array
 
-from newsprism.clustering.table import ProfileTable, as_fractions
+from newsprism.clustering.pairs import distinct_pairs
+from newsprism.clustering.vectors import gists, leads, quantised
+from newsprism.encoder.prepare import DIMENSIONS
+from newsprism.profile import Profile
+from newsprism.text.bags import look_up
 from newsprism.workers import core_count, in_threads
 
-NEIGHBOURS = 10
-TERMS_PER_ARTICLE = 32
+_NEIGHBOURS = 10
+_WORDS, _NAMES = 32, 16
+# Reports of one event are very seldom further apart.
+_MIN_COSINE = 0.45
 _ARTICLES_PER_TERM = 64
-_BLOCK = 2048
+# For more queries than this, building an index is quicker than comparing each with everything.
+_QUERIES_SCANNED = 40_000
+_FILTER_BITS = 22
+_BLOCK = 512
+
+INDEX_ENTRY = np.dtype(
+    [
+        ("vector", "i1", DIMENSIONS),
+        ("scale", "<f4"),
+        ("terms", "<u4", _WORDS + _NAMES),
+        ("weights", "u1", _WORDS + _NAMES),
+    ]
+)
+"""What an article is found by: its lead's vector or, for want of one, its gist; and its weightiest terms."""
 
 
-def candidate_pairs(table: ProfileTable) -> tuple[np.ndarray, np.ndarray]:
-    """Distinct pairs of rows, the lower first. Their number grows in step with the articles."""
-    # The index of vectors is built on one core, which leaves the others for the terms.
-    with ThreadPoolExecutor(1) as thread:
-        sharing = thread.submit(_sharing_terms, table)
-        a, b = np.concatenate([_nearest_vectors(table), sharing.result()], axis=1)
-    return distinct_pairs(a, b, table.size)
+def index_entries(profiles: Sequence[Profile]) -> np.ndarray:
+    entries = np.zeros(len(profiles), INDEX_ENTRY)
+    for first in range(0, len(profiles), _BLOCK):
+        block, own = profiles[first : first + _BLOCK], entries[first : first + _BLOCK]
+        vectors = leads(block)
+        own["vector"], own["scale"] = quantised(
+            np.where(vectors.any(axis=1, keepdims=True), vectors, gists(block))
+        )
+        for terms, weights, profile in zip(own["terms"], own["weights"], block, strict=True):
+            for start, bag in ((0, profile.words.heaviest(_WORDS)), (_WORDS, profile.names.heaviest(_NAMES))):
+                terms[start : start + len(bag.keys)] = bag.keys
+                weights[start : start + len(bag.keys)] = np.ceil(255 * np.minimum(bag.weights, 1))
+    return entries
 
 
-def distinct_pairs(a: np.ndarray, b: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
-    return np.divmod(distinct(pair_keys(a, b, size)[a != b]), size)
+def cosines(queries: np.ndarray, entries: np.ndarray) -> np.ndarray:
+    """A row for each query, and a column for each entry."""
+    wanted, found = queries["vector"].astype(np.float32), np.empty((len(queries), len(entries)), np.float32)
+    for start in range(0, len(entries), _BLOCK):
+        block = entries[start : start + _BLOCK]
+        scales = queries["scale"][:, None] * block["scale"]
+        found[:, start : start + len(block)] = wanted @ block["vector"].astype(np.float32).T * scales
+    return found
 
 
-def pair_keys(a: np.ndarray, b: np.ndarray, size: int) -> np.ndarray:
-    return np.minimum(a, b).astype(np.int64) * size + np.maximum(a, b)
+def candidate_pairs(entries: np.ndarray, eligible: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Distinct pairs of eligible entries that are neighbours, the lower position first."""
+    # One more than is needed, since each finds itself.
+    a, b = neighbours(entries, entries, eligible, _NEIGHBOURS + 1)
+    return distinct_pairs(a[eligible[a]], b[eligible[a]], len(entries))
 
 
-def distinct(keys: np.ndarray) -> np.ndarray:
-    """`np.unique` by sorting. It would hash instead, which on millions of keys is many times slower."""
-    keys = np.sort(keys)
-    return keys[np.diff(keys, prepend=-1) != 0]
+def neighbours(queries: np.ndarray, entries: np.ndarray, eligible: np.ndarray, count: int) -> np.ndarray:
+    """Two rows: positions among the queries, and among the eligible entries. Each way finds `count`."""
+    if not (len(queries) and eligible.any()):
+        return np.empty((2, 0), int)
+    nearest = _nearest_by_scan if len(queries) <= _QUERIES_SCANNED else _nearest_by_index
+    return np.hstack([find(queries, entries, eligible, count) for find in (nearest, _sharing_terms)])
 
 
-def bearings(leads: np.ndarray, gists: np.ndarray) -> np.ndarray:
-    """What nearest neighbours are found by: in int8, the lead's vector or, for want of one, the gist."""
-    vectors = np.where(leads.any(axis=-1, keepdims=True), leads, gists).astype(np.float32)
-    return np.rint(vectors * (126 / np.abs(vectors).max(axis=-1, keepdims=True, initial=1e-9))).astype(
-        np.int8
-    )
-
-
-def _nearest_vectors(table: ProfileTable) -> np.ndarray:
-    rows = np.flatnonzero(table.supported)
-    if len(rows) < 2:
-        return np.empty((2, 0), np.int64)
-    blocks = np.array_split(rows, -(-len(rows) // _BLOCK))
-    vectors = np.concatenate([bearings(table.leads[block], table.gists[block]) for block in blocks])
-    index = Index(ndim=vectors.shape[1], metric="cos", dtype="i8", expansion_add=64, expansion_search=48)
-    # On several threads the index, and so the stories, would differ from run to run.
-    index.add(rows, vectors, threads=1)
-    found = index.search(vectors, min(NEIGHBOURS + 1, len(rows)), threads=core_count())
-    filled = np.arange(found.keys.shape[1]) < found.counts[:, None]  # type: ignore[union-attr]
-    return np.stack([rows[filled.nonzero()[0]], found.keys[filled].astype(np.int64)])
-
-
-def _sharing_terms(table: ProfileTable) -> np.ndarray:
-    terms = hstack([_heaviest_shared(table, kind) for kind in ("words", "names")], format="csr")
-    return best_sharers(terms, terms.T.tocsr())
-
-
-def best_sharers(terms: csr_array, holders: csr_array) -> np.ndarray:
-    """Pairs of a row of `terms` and one of the columns of `holders` with which it shares the most weight."""
-    holders = heaviest(holders, _ARTICLES_PER_TERM)
+def _nearest_by_scan(
+    queries: np.ndarray, entries: np.ndarray, eligible: np.ndarray, count: int
+) -> np.ndarray:
+    size = int(np.clip(2**24 // len(entries), 64, _BLOCK))
 
     def block(start: int) -> np.ndarray:
-        best = heaviest(terms[start : start + _BLOCK] @ holders, NEIGHBOURS + 1).tocoo()
-        return np.stack([best.row + start, best.col])
+        closeness = cosines(queries[start : start + size], entries)
+        close = np.flatnonzero((closeness >= _MIN_COSINE) & eligible)
+        rows, columns = np.divmod(close, len(entries))
+        starts = rows.searchsorted(np.arange(len(closeness) + 1))
+        return _best_pairs(csr_array((closeness.take(close), columns, starts), closeness.shape), start, count)
 
-    return np.concatenate(list(in_threads(block, range(0, terms.shape[0], _BLOCK))), axis=1)
-
-
-def _heaviest_shared(table: ProfileTable, kind: str) -> csr_array:
-    blocks = []
-    for start in range(0, table.size, _BLOCK):
-        block = as_fractions(table.bags[kind][start : start + _BLOCK])
-        block.data *= table.counts.of(kind, block.indices) > 1
-        blocks.append(heaviest(block, TERMS_PER_ARTICLE))
-    kept = vstack(blocks, format="csr")
-    used, columns = np.unique(kept.indices, return_inverse=True)
-    return csr_array((kept.data, columns.astype(np.int32), kept.indptr), shape=(table.size, len(used) + 1))
+    return np.hstack(list(in_threads(block, range(0, len(queries), size))))
 
 
-def heaviest(matrix: csr_array, count: int) -> csr_array:
-    """The matrix with only the `count` largest entries of each row."""
-    result = matrix.copy()
+def _nearest_by_index(
+    queries: np.ndarray, entries: np.ndarray, eligible: np.ndarray, count: int
+) -> np.ndarray:
+    from usearch.index import Index
+
+    index = Index(ndim=DIMENSIONS, metric="cos", dtype="i8", expansion_add=64, expansion_search=48)
+    # On several threads the index, and so the stories, would differ from run to run.
+    index.add(np.flatnonzero(eligible), entries["vector"][eligible], threads=1)
+    found = index.search(queries["vector"].copy(), count, threads=core_count())
+    filled = np.arange(count) < found.counts[:, None]  # type: ignore[union-attr]
+    close = filled & (found.distances <= 1 - _MIN_COSINE)
+    return np.stack([close.nonzero()[0], found.keys[close].astype(np.int64)])
+
+
+def _sharing_terms(queries: np.ndarray, entries: np.ndarray, eligible: np.ndarray, count: int) -> np.ndarray:
+    asking, slot = queries["weights"].nonzero()
+    wanted, columns = np.unique(queries["terms"][asking, slot], return_inverse=True)
+    if not len(wanted):
+        return np.empty((2, 0), int)
+    weights = queries["weights"][asking, slot].astype(np.float32)
+    terms = csr_array((weights, (asking, columns)), (len(queries), len(wanted)))
+    holders = _heaviest(_holders(wanted, entries, eligible), _ARTICLES_PER_TERM)
+
+    def block(start: int) -> np.ndarray:
+        return _best_pairs(terms[start : start + _BLOCK] @ holders, start, count)
+
+    return np.hstack(list(in_threads(block, range(0, len(queries), _BLOCK))))
+
+
+def _holders(wanted: np.ndarray, entries: np.ndarray, eligible: np.ndarray) -> csr_array:
+    """For each wanted term, its weight in each entry. Terms that many entries have weigh less."""
+    # Most terms are not wanted, and a table of hashes says so faster than a search.
+    sieve = np.zeros(2**_FILTER_BITS, bool)
+    sieve[wanted % len(sieve)] = True
+    holder, slot = np.divmod(np.flatnonzero(sieve.take(entries["terms"] & (len(sieve) - 1))), _WORDS + _NAMES)
+    term, shared = look_up(wanted, entries["terms"][holder, slot])
+    kept = shared & eligible[holder]
+    holder, slot, term = holder[kept], slot[kept], term[kept]
+    idf = np.log((len(entries) + 200) / (np.bincount(term) + 2)).astype(np.float32)[term]
+    return csr_array((entries["weights"][holder, slot] * idf**2, (term, holder)), (len(wanted), len(entries)))
+
+
+def _best_pairs(closeness: csr_array, first_row: int, count: int) -> np.ndarray:
+    best = _heaviest(closeness, count).tocoo()
+    return np.stack([best.row + first_row, best.col])
+
+
+def _heaviest(matrix: csr_array, count: int) -> csr_array:
+    """Keep only the `count` largest entries of each row."""
     for row in np.flatnonzero(np.diff(matrix.indptr) > count):
-        values = result.data[result.indptr[row] : result.indptr[row + 1]]
+        values = matrix.data[matrix.indptr[row] : matrix.indptr[row + 1]]
         values[np.argpartition(values, -count)[:-count]] = 0
-    result.eliminate_zeros()
-    return result
+    matrix.eliminate_zeros()
+    return matrix

@@ -4,16 +4,18 @@ Two groups can merge only if a candidate pair above the threshold connects them.
 mean score between their first few members, so a large story costs no more to compare than a small one.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from newsprism.clustering.candidates import distinct, distinct_pairs, pair_keys
-from newsprism.clustering.table import PairScore
+from newsprism.clustering.pairs import distinct, distinct_pairs, pair_keys
 
-DELEGATES = 8
+PairScore = Callable[[np.ndarray, np.ndarray], np.ndarray]
+
+REPRESENTATIVES = 8
 _BLOCK = 2**19
 
 
@@ -21,10 +23,18 @@ class Threshold(NamedTuple):
     """The mean score that two groups must reach to merge."""
 
     base: float
-    size_margin: float = 0
-    """Its rise with the log of the smaller group's size. Look-alike events each gather their own reports."""
-    caution: float = 0
-    """Its least rise, for stock phrases that pass for telling ones. Across languages it counts half."""
+    ease: float = 0
+    """Its fall with the log of the larger group's size. A mean of many scores is surer than one score."""
+    allowance: float = 0
+    """Its fall for a lone item, of which a group of n gets an nth, and two lone items half."""
+
+    def between(self, sizes: np.ndarray, other_sizes: np.ndarray) -> np.ndarray:
+        smaller, larger = np.minimum(sizes, other_sizes), np.maximum(sizes, other_sizes)
+        return self.base - self.ease * np.log(larger) - self.allowance / np.where(larger == 1, 2, smaller)
+
+    @property
+    def lowest(self) -> float:
+        return self.base - self.ease * np.log(REPRESENTATIVES) - max(self.allowance, 0)
 
 
 class RememberedScores:
@@ -46,40 +56,33 @@ class RememberedScores:
 
 
 def link(
-    groups: np.ndarray,
-    a: np.ndarray,
-    b: np.ndarray,
-    score: PairScore,
-    threshold: Threshold,
-    langs: np.ndarray,
+    groups: np.ndarray, a: np.ndarray, b: np.ndarray, score: PairScore, threshold: Threshold
 ) -> np.ndarray:
     """Merge the groups that items start in, given candidate pairs. The items' order should be arbitrary."""
     a, b = distinct_pairs(groups[a], groups[b], size := len(groups))
     while True:
-        members = delegates(groups)
+        members = representatives(groups)
         closeness = mean_scores(members, a, b, score)
         # Under average linkage, groups that are too far apart can only meet through a closer third.
-        close = closeness >= threshold.base
-        a, b, closeness = a[close], b[close], closeness[close]
-        # One event's reports gather by language first, so across languages size proves nothing.
-        same_language = mean_scores(members, a, b, lambda i, j: langs[i] == langs[j])
+        within_reach = closeness >= threshold.lowest
+        a, b, closeness = a[within_reach], b[within_reach], closeness[within_reach]
         sizes = (members >= 0).sum(axis=1)
-        rise = threshold.size_margin * same_language * np.log(np.minimum(sizes[a], sizes[b]))
-        close = closeness >= threshold.base + np.maximum(rise, threshold.caution * (1 + same_language) / 2)
-        a, b, closeness = a[close], b[close], closeness[close]
-        if not len(a):
+        close = closeness >= threshold.between(sizes[a], sizes[b])
+        if not close.any():
             return groups
-        merged = _merge_best(a, b, closeness, full=members[:, -1] >= 0)
+        merged = _merge_best(a[close], b[close], closeness[close], full=sizes == REPRESENTATIVES)
         groups = merged[groups]
         a, b = distinct_pairs(merged[a], merged[b], size)
 
 
-def delegates(groups: np.ndarray) -> np.ndarray:
+def representatives(groups: np.ndarray) -> np.ndarray:
     """The first members of each group, padded with -1."""
     order = np.argsort(groups, kind="stable")
     rank = np.arange(len(groups)) - groups[order].searchsorted(groups[order])
-    members = np.full((groups.max() + 1, DELEGATES), -1)
-    members[groups[order][rank < DELEGATES], rank[rank < DELEGATES]] = order[rank < DELEGATES]
+    members = np.full((groups.max() + 1, REPRESENTATIVES), -1)
+    members[groups[order][rank < REPRESENTATIVES], rank[rank < REPRESENTATIVES]] = order[
+        rank < REPRESENTATIVES
+    ]
     return members
 
 

@@ -1,116 +1,68 @@
-"""Find round-ups: articles made of several unrelated stories, which must not join them or join one of them.
-
-Shared terms name the suspects. A suspect is a round-up if one passage of it reports the same event as one
-article, and another passage the same event as an unrelated article.
-"""
+"""Find round-ups: digests of unrelated stories, which must not join those stories or tie them together."""
 
 from collections.abc import Sequence
-from contextlib import closing
-from dataclasses import replace
-from functools import partial
-from itertools import islice
+from typing import Any
 
 import numpy as np
 
 from newsprism.article import Article
-from newsprism.clustering.same_event import same_event
-from newsprism.clustering.table import ProfileTable
-from newsprism.profile import Profile, profile_job
-from newsprism.shelf import picked
-from newsprism.text.bags import cosine
-from newsprism.text.sentences import sentence_spans
-from newsprism.text.terms import gram_bag
-from newsprism.text.words import lexicon
-from newsprism.weights import Weights
+from newsprism.clustering.vectors import headline_gists, headlines, leads
+from newsprism.encoder.pieces import split_pieces
+from newsprism.encoder.prepare import DIMENSIONS
+from newsprism.encoder.vectors import encode
+from newsprism.profile import Profile
+from newsprism.trees import Trees
+from newsprism.weights import Weights, until_refitted
 
-_MIN_OVERLAP = 0.18
-_MIN_PASSAGE_OVERLAP = 0.24
-# Translations share fewer spellings.
-_ACROSS_LANGUAGES = 1.5
-_MIN_NAME_OVERLAP = 0.17
-_MIN_BALANCE = 0.35
-_MAX_OVERLAP_BETWEEN_PARTS = 0.25
-# By wording alone, a round-up seldom scores less than this with a story that it has.
-_PARTLY_THE_SAME = -3.25
-_UNRELATED = -2.0
-_SAME_EVENT = 0.5
-_SENTENCES_READ = 80
-_BLOCK = 512
+MEASURES = slice(-3 * DIMENSIONS)
+
+_BLOCK = 2048
+_SHORTEST_PARAGRAPH, _PARAGRAPHS, _PIECES = 60, 6, 64
 
 
-def find_roundups(
-    articles: Sequence[Article],
-    profiles: Sequence[Profile],
-    table: ProfileTable,
-    candidates: tuple[np.ndarray, np.ndarray],
-    weights: Weights,
-    settled: int = 0,
-) -> np.ndarray:
-    """Whether each row is a round-up. The first `settled` are known not to be."""
-    confirmable, passages = [], []
-    for whole, *parts in _suspects(table, *candidates, weights, settled).tolist():
-        if found := _passages(articles[whole], profiles[whole].lang, picked(profiles, parts), weights):
-            confirmable.append((whole, *parts))
-            passages += found
-    roundups = np.zeros(table.size, bool)
-    with closing(profile_job(weights).run(passages)) as packed:
-        for start in range(0, len(confirmable), _BLOCK):
-            wholes, reports = np.split(np.array(confirmable[start : start + _BLOCK]), [1], axis=1)
-            compared = [
-                *picked(profiles, reports.ravel()),
-                *map(Profile.unpack, islice(packed, reports.size)),
-            ]
-            score = partial(same_event(weights), ProfileTable(compared, table.counts))
-            report = np.arange(reports.size)
-            own = score(report + reports.size, report).reshape(-1, 2).min(axis=1)
-            crossed = score(report + reports.size, report ^ 1).reshape(-1, 2).max(axis=1)
-            roundups[wholes[(own >= _SAME_EVENT) & (crossed <= _UNRELATED)]] = True
+def find_roundups(articles: Sequence[Article], profiles: Sequence[Profile], weights: Weights) -> np.ndarray:
+    """Whether each is a round-up. That depends on the article alone, so it holds in any company.
+
+    A linear model finds digests, which mostly announce themselves. News in brief shows only in how it changes
+    its subject: trees name a few suspects, and the encoder then reads their paragraphs.
+    """
+    slopes, trees, settings = _classifier(weights)
+    roundups = np.zeros(len(profiles), bool)
+    for start in range(0, len(profiles), _BLOCK):
+        table = roundup_features(profiles[start : start + _BLOCK])
+        roundups[start : start + _BLOCK] = table @ slopes >= settings["threshold"]
+        suspicion, briefs = trees.predict(table[:, MEASURES]), settings["briefs"]
+        for row in np.flatnonzero(suspicion >= briefs["suspects"]).tolist():
+            score = suspicion[row] + briefs["slope"] * paragraph_likeness(articles[start + row])
+            roundups[start + row] |= profiles[start + row].supported and score >= briefs["threshold"]
     return roundups
 
 
-def _suspects(
-    table: ProfileTable, a: np.ndarray, b: np.ndarray, weights: Weights, settled: int
-) -> np.ndarray:
-    """Rows of an article and two that each share much with it, and nothing with each other."""
-    score = partial(same_event(weights), table)
-    named = table.cosines("names", a, b) >= _MIN_NAME_OVERLAP
-    a, b = a[named], b[named]
-    overlap = table.cosines("grams", a, b) * np.where(table.langs[a] == table.langs[b], 1, _ACROSS_LANGUAGES)
-    close = np.flatnonzero(overlap >= _MIN_OVERLAP)
-    close = close[score(a[close], b[close], leads=False) >= _PARTLY_THE_SAME]
-    whole, part = np.concatenate([a[close], b[close]]), np.concatenate([b[close], a[close]])
-    overlap = np.tile(overlap[close], 2)
-    order = np.lexsort((part, -overlap, whole))
-    whole, part, overlap = whole[order], part[order], overlap[order]
-
-    # The closest neighbour may be another round-up, so the next two take a turn in its place.
-    found = []
-    for rank in range(3):
-        lead = whole.searchsorted(whole) + rank
-        rows = np.flatnonzero((np.arange(len(whole)) > lead) & (whole >= settled))
-        rows = rows[overlap[rows] >= _MIN_BALANCE * overlap[lead[rows]]]
-        between = table.cosines("grams", part[rows], part[lead[rows]])
-        rows = rows[between <= _MAX_OVERLAP_BETWEEN_PARTS * overlap[rows]]
-        rows = rows[score(part[rows], part[lead[rows]]) <= _UNRELATED]
-        found.append(np.stack([whole[rows], part[lead[rows]], part[rows]], axis=1))
-    suspects = np.concatenate(found)
-    return suspects[np.unique(suspects[:, 0], return_index=True)[1]]
+def paragraph_likeness(article: Article) -> float:
+    """The mean cosine between a few paragraphs from all over the text, or NaN if it has only one."""
+    paragraphs = [line for line in article.text.splitlines() if len(line) >= _SHORTEST_PARAGRAPH]
+    if len(paragraphs) < 2:
+        return np.nan
+    chosen = paragraphs[:: -(-len(paragraphs) // _PARAGRAPHS)]
+    vectors = encode([split_pieces(paragraph[: 8 * _PIECES])[:_PIECES] for paragraph in chosen])
+    return float((vectors @ vectors.T)[np.triu_indices(len(vectors), 1)].mean())
 
 
-def _passages(article: Article, lang: str, parts: Sequence[Profile], weights: Weights) -> list[Article]:
-    """For each of two parts, the sentences of the article that are far closer to it than to the other."""
-    sentences = [
-        article.text[start:end] for start, end in sentence_spans(article.text, lang)[:_SENTENCES_READ]
-    ]
-    words = [lexicon(lang, weights).split(sentence).words for sentence in sentences]
-    bags = list(map(gram_bag, words))
-    closeness = np.array([[cosine(bag, part.grams) for bag in bags] for part in parts])
-    passages = []
-    for part, (own, other) in zip(parts, (closeness, closeness[::-1]), strict=True):
-        clear = own * (own > 2.5 * other)
-        chosen = np.flatnonzero(clear > 0.4 * clear.max(initial=0))[:4]
-        overlap = cosine(gram_bag([word for i in chosen for word in words[i]]), part.grams)
-        if overlap * (1 if part.lang == lang else _ACROSS_LANGUAGES) < _MIN_PASSAGE_OVERLAP:
-            return []
-        passages.append(replace(article, title="", text=" ".join(sentences[i] for i in chosen), lang=lang))
-    return passages
+def roundup_features(profiles: Sequence[Profile]) -> np.ndarray:
+    """`MEASURES` of how each is written and keeps to one subject; then vectors of its headline and lead."""
+    vectors = (headlines(profiles), headline_gists(profiles), leads(profiles))
+    return np.hstack([list(map(_measures, profiles)), *vectors], dtype=np.float32)
+
+
+def _measures(profile: Profile) -> np.ndarray:
+    countries, names = profile.places.countries, profile.names
+    variety = np.log1p([len(bag.keys) for bag in (countries, names, profile.times.weekdays)])
+    focus = [bag.weights.max() if len(bag.keys) else 0.75 for bag in (countries, names, profile.words)]
+    lead_fits = profile.gist.astype(np.float32) @ profile.vector
+    return np.hstack([profile.cohesion, profile.form, profile.tone, variety, focus, lead_fits])
+
+
+@until_refitted
+def _classifier(weights: Weights) -> tuple[np.ndarray, Trees, dict[str, Any]]:
+    tensors, settings = weights.load("roundups")
+    return tensors["slopes"], Trees.from_tensors(tensors, "briefs"), settings

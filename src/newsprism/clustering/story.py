@@ -10,7 +10,9 @@ from typing import Any
 import numpy as np
 
 from newsprism.article import Article
-from newsprism.clustering.assign import assign
+from newsprism.clustering.pipeline import Context, cluster
+from newsprism.clustering.reprints import came_later
+from newsprism.clustering.vectors import unit_rows
 from newsprism.profile import Profile
 from newsprism.progress import progress_bar
 from newsprism.shelf import picked
@@ -21,9 +23,10 @@ from newsprism.weights import Weights
 ROW_COLUMNS = (
     *("id", "story", "title", "lang", "lang_supported", "published", "source", "url", "copy_of", "roundup"),
     *("story_headline", "story_names", "story_languages", "story_start", "story_end"),
-    *("story_articles", "story_texts", "story_outlets"),
+    *("story_articles", "story_texts", "story_outlets", "copy_is_later"),
 )
 _ARTICLES_READ_FOR_NAMES = 4
+_NEARLY_CENTRAL = 0.97
 _KEY_NAMES = 3
 _KEY_PLACES = 2
 
@@ -33,8 +36,10 @@ class Member:
     article: Article
     lang: str
     copy_of: str | None
-    """The id of the article whose text this one reprints."""
+    """The id of the article that stands for its text: the earliest, as far as the dates show."""
     roundup: bool
+    copy_is_later: bool = False
+    """The dates show that it came after that article. Otherwise either may be the reprint."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,15 +81,19 @@ def find_stories(
     ids = [keys[row][1] for row in order]
     del keys
     articles, profiles = picked(articles, order), picked(profiles, order)
-    groups, originals, roundups = assign(articles, profiles, breadth, weights)
+    groups, originals, roundups, _ = cluster(articles, profiles, Context.empty(len(ids)), breadth, weights)
     by_group = np.argsort(groups, kind="stable")
     stories = []
     with progress_bar("Naming", len(articles)) as bar:
         for rows in np.split(by_group, np.flatnonzero(np.diff(groups[by_group])) + 1):
             group = []
             for row in rows.tolist():
-                profile, copy_of = profiles[row], None if originals[row] == row else ids[originals[row]]
-                group.append((Member(articles[row], profile.lang, copy_of, bool(roundups[row])), profile))
+                article, profile, original = articles[row], profiles[row], originals[row]
+                copy_of = None if original == row else ids[original]
+                later = original != row and came_later(article.published, articles[original].published)
+                group.append(
+                    (Member(article, profile.lang, copy_of, bool(roundups[row]), bool(later)), profile)
+                )
             story = describe(group)
             if brief:
                 members = (replace(member, article=member.article.abridged()) for member in story.members)
@@ -99,13 +108,7 @@ def describe(group: list[tuple[Member, Profile]]) -> Story:
     members = [member for member, _ in group]
     languages = Counter(member.lang for member in members)
     independent = [(member, profile) for member, profile in group if member.copy_of is None]
-    vectors = np.array([profile.vector + profile.gist for _, profile in independent], np.float32)
-    centrality = (vectors * vectors.mean(axis=0)).sum(axis=1)
-    ranked = sorted(
-        zip(independent, centrality, strict=True),
-        key=lambda item: (not item[0][0].article.title.strip(), -languages[item[0][0].lang], -item[1]),
-    )
-    central, profiles = zip(*(item for item, _ in ranked[:_ARTICLES_READ_FOR_NAMES]), strict=True)
+    central, profiles = zip(*_most_telling(independent, languages)[:_ARTICLES_READ_FOR_NAMES], strict=True)
     dates = [member.article.published for member in members if member.article.published]
     first, first_profile = independent[0]
     return Story(
@@ -120,6 +123,27 @@ def describe(group: list[tuple[Member, Profile]]) -> Story:
         end=max(dates, default=None),
         members=tuple(members),
     )
+
+
+def _most_telling(
+    texts: list[tuple[Member, Profile]], languages: Counter[str]
+) -> list[tuple[Member, Profile]]:
+    """Titled texts in the commonest language first; of those, the latest that is nearly most central.
+
+    Early reports give a score or a toll that no longer holds.
+    """
+    vectors = unit_rows(
+        np.array([2 * profile.headline_vector + profile.gist for _, profile in texts], np.float32)
+    )
+    centrality = vectors @ vectors.mean(axis=0)
+    standing = [(bool(member.article.title.strip()), languages[member.lang]) for member, _ in texts]
+    best = max(zip(standing, centrality, strict=True))[1]
+
+    def rank(i: int) -> tuple:
+        day, central = texts[i][1].day, centrality[i] >= _NEARLY_CENTRAL * best
+        return standing[i], central, day if central and day is not None else -np.inf, centrality[i]
+
+    return [texts[i] for i in sorted(range(len(texts)), key=rank, reverse=True)]
 
 
 def story_id(*origin: str) -> str:
@@ -156,5 +180,5 @@ def story_rows(stories: Sequence[Story], articles: Iterable[Article]) -> Iterato
         )
         origin = (article.outlet, article.url, member.copy_of, member.roundup)
         shared = (story.headline, story.names, story.languages, iso(story.start), iso(story.end))
-        counts = (len(story.members), story.independent_texts, len(story.outlets))
+        counts = (len(story.members), story.independent_texts, len(story.outlets), member.copy_is_later)
         yield dict(zip(ROW_COLUMNS, (*own, *origin, *shared, *counts), strict=True))

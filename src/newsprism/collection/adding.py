@@ -11,7 +11,7 @@ from newsprism.collection.contents import NewProfiles, last_row, load_article
 from newsprism.collection.database import Database, column
 from newsprism.collection.editing import Editor
 from newsprism.collection.index import Index
-from newsprism.collection.placing import RecentTerms, place
+from newsprism.collection.placing import Placer, RecentTerms
 from newsprism.collection.words import index_words
 from newsprism.collection.writing import Writer
 from newsprism.files.options import OnSkip
@@ -95,11 +95,11 @@ class Adder:
             editor.remove([row["row"] for row in former.values()])
             try:
                 made = NewProfiles(packed)
-                placement = place(connection, entries, self._terms.before(connection), articles, made)
-                rows = Writer(editor, articles, made.profiles, former).write(placement)
-                made.save(connection, [rows[i] for i in range(len(articles))])
-                for i in rows:
-                    index_words(connection, rows[i], articles[i])
+                placement = Placer(connection, self._terms.before(connection), articles, made).place(entries)
+                rows = Writer(editor, placement, articles, made.profiles, former).write()
+                made.save(connection, rows)
+                for stored, article in zip(rows, articles, strict=True):
+                    index_words(connection, stored, article)
                 editor.finish()
                 last = last_row(connection)
                 connection.commit()

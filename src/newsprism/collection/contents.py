@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from sqlite3 import Connection
 
 from newsprism.article import Article
+from newsprism.clustering.candidates import index_entries
 from newsprism.collection.database import AMONG, column, listed
-from newsprism.collection.index import signposts
 from newsprism.credibility.verdict import Verdict
 from newsprism.errors import NotFound
 from newsprism.profile import Profile, profile_version
@@ -41,7 +41,7 @@ def load_profile(connection: Connection, row: int) -> Profile:
     return Profile.unpack(load_packed(connection, row))
 
 
-def load_profiles(connection: Connection, rows: Sequence[int]) -> Sequence[Profile]:
+def load_profiles(connection: Connection, rows: Iterable[int]) -> Sequence[Profile]:
     return Lazy(rows, lambda row: load_profile(connection, row))
 
 
@@ -50,13 +50,13 @@ class NewProfiles:
 
     def __init__(self, packed: Sequence[bytes]) -> None:
         self._packed, self.profiles = packed, list(map(Profile.unpack, packed))
-        self.signposts = signposts(self.profiles)
+        self.entries = index_entries(self.profiles)
 
     def save(self, connection: Connection, rows: Sequence[int]) -> None:
         version = profile_version(Weights())
-        for row, packed, profile, post in zip(rows, self._packed, self.profiles, self.signposts, strict=True):
+        for row, packed, profile, entry in zip(rows, self._packed, self.profiles, self.entries, strict=True):
             connection.execute("INSERT OR REPLACE INTO profiles VALUES (?, ?, ?)", (row, version, packed))
-            connection.execute("INSERT OR REPLACE INTO signposts VALUES (?, ?)", (row, post.tobytes()))
+            connection.execute("INSERT OR REPLACE INTO signposts VALUES (?, ?)", (row, entry.tobytes()))
             connection.execute("DELETE FROM countries WHERE row = ?", [row])
             countries = [(row, code) for code in main_countries(profile.places)]
             connection.executemany("INSERT INTO countries VALUES (?, ?)", countries)

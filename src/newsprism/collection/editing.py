@@ -4,15 +4,22 @@ import json
 import math
 import time
 from collections.abc import Sequence
+from functools import partial
 from itertools import count
 from sqlite3 import Connection
 
+import numpy as np
+
+from newsprism.clustering.copies import find_originals
 from newsprism.clustering.story import Member, describe, story_id
-from newsprism.collection.contents import load_article, load_profile
+from newsprism.collection.contents import load_article, load_profile, load_profiles
 from newsprism.collection.database import AMONG, column, listed
 from newsprism.collection.index import invalidate
+from newsprism.collection.storage.members import members_at, texts_of
 from newsprism.collection.words import index_words
 from newsprism.errors import NotFound
+from newsprism.shelf import Lazy
+from newsprism.weights import Weights
 
 _ARTICLES_DESCRIBED = 12
 # A story must have e times the texts to rank with one that is this much newer.
@@ -84,38 +91,84 @@ class Editor:
         self._log("merged", story, into=self.id_of(into))
         self._touched.add(into)
 
-    def move(self, row: int, into: int | None) -> int:
-        """Move an article and its copies to a story, or to a new one, and keep the two stories apart."""
-        article = self.connection.execute("SELECT * FROM articles WHERE row = ?", [row]).fetchone()
-        source = article["story"]
-        ids = column(self.connection, "SELECT id FROM articles WHERE row = ? OR original = ?", row, row)
-        alone = (
-            len(ids) == column(self.connection, "SELECT count(*) FROM articles WHERE story = ?", source)[0]
+    def transfer(self, rows: Sequence[int], source: int, into: int) -> None:
+        """Take texts and their copies to another story. What a user decided about theirs goes along."""
+        both = {"source": source, "into": into}
+        self.connection.execute(
+            """INSERT OR IGNORE INTO apart SELECT :into, b FROM apart WHERE a = :source
+            UNION SELECT a, :into FROM apart WHERE b = :source""",
+            both,
         )
+        if into in self._unannounced:
+            query = "UPDATE stories SET dismissed = (SELECT dismissed FROM stories WHERE number = :source)"
+            self.connection.execute(f"{query} WHERE number = :into", both)
+        self._shift(rows, source, into)
+
+    def _shift(self, rows: Sequence[int], source: int, into: int) -> None:
+        query = f"UPDATE articles SET story = ? WHERE row {AMONG} OR original {AMONG} RETURNING id"
+        self._log("shrunk", source, ids := column(self.connection, query, into, listed(rows), listed(rows)))
+        self.joined(into, ids)
+
+    def fold(self, row: int, original: int, story: int) -> None:
+        """Make a text, and its copies, copies of another in its story."""
+        both = {"row": row, "original": original}
+        self.connection.execute(
+            "UPDATE articles SET original = :original WHERE row = :row OR original = :row", both
+        )
+        # A copy follows its original, so it can be held only by holding that.
+        self.connection.execute(
+            "UPDATE articles SET held = 1 WHERE row = :original"
+            " AND (SELECT held FROM articles WHERE row = :row)",
+            both,
+        )
+        self._touched.add(story)
+
+    def unfold(self, rows: Sequence[int]) -> None:
+        """Make copies texts of their own."""
+        query = f"UPDATE articles SET original = NULL WHERE row {AMONG} AND original RETURNING story"
+        if stories := column(self.connection, query, listed(rows)):
+            self._touched.update(stories)
+            invalidate(self.connection)
+
+    def move_for_user(self, row: int, into: int | None) -> int:
+        """Move an article and its copies to a story, or to a new one, and keep the two stories apart."""
+        [article] = members_at(self.connection, [row])
+        source, query = (
+            article.story,
+            "SELECT 1 FROM articles WHERE story = ?1 AND row != ?2 AND original IS NOT ?2",
+        )
+        alone = not column(self.connection, f"{query} LIMIT 1", source, row)
         if into == source or (alone and into is None):
             return source
+        self.unfold([row])
         if alone and into:
             self.merge(source, into)
         else:
-            into = into or self.new_story(article["fingerprint"], article["id"])
+            into = into or self.new_story(article.fingerprint, article.id)
             self.connection.execute(
                 "INSERT OR IGNORE INTO apart VALUES (:a, :b), (:b, :a)", {"a": source, "b": into}
             )
-            self._log("shrunk", source, ids)
-            self.joined(into, ids)
-        self.connection.execute(
-            "UPDATE articles SET story = :into, cluster = :cluster, moved = 1, original = nullif(:row, row)"
-            " WHERE row = :row OR original = :row",
-            {"into": into, "cluster": self.new_cluster(), "row": row},
-        )
-        if article["original"]:
-            invalidate(self.connection)
+            self._shift([row], source, into)
+        self.connection.execute("UPDATE articles SET held = 1 WHERE row = ?1 OR original = ?1", [row])
+        self._fold_copies(into)
         return into
 
-    def new_cluster(self) -> int:
-        """A number that no cluster has. Store an article under it before asking for another."""
-        query = "SELECT coalesce(max(cluster), 0) + 1 FROM articles WHERE original IS NULL"
-        return column(self.connection, query)[0]
+    def merge_for_user(self, story: int, into: int) -> None:
+        """The articles that the two have now stay together for good."""
+        if story != into:
+            self.merge(story, into)
+            self.connection.execute("UPDATE articles SET held = 1 WHERE story = ?", [into])
+            self._fold_copies(into)
+
+    def _fold_copies(self, story: int) -> None:
+        """A copy that was parted from its original is a copy again when the two meet."""
+        texts = texts_of(self.connection, story)
+        rows, free = [text.row for text in texts], np.array([not text.held for text in texts])
+        articles = Lazy(rows, partial(load_article, self.connection))
+        originals = find_originals(articles, load_profiles(self.connection, rows), Weights(), settled=free)
+        for row, original in zip(rows, originals, strict=True):
+            if row != rows[original]:
+                self.fold(row, rows[original], story)
 
     def remove(self, rows: Sequence[int]) -> None:
         if not rows:
@@ -171,8 +224,9 @@ class Editor:
                 start = ({dated} LIMIT 1), "end" = ({dated} DESC LIMIT 1) WHERE number = ?1""",
             (story, articles, texts, outlets, heat, json.dumps(languages)),
         )
-        query = "SELECT row FROM articles WHERE story = ? AND original IS NULL ORDER BY row LIMIT ?"
-        sample = column(connection, query, story, _ARTICLES_DESCRIBED)
+        query = """SELECT row FROM articles WHERE story = ? AND original IS NULL
+            ORDER BY lang = ? DESC, published IS NULL, time DESC, row LIMIT ?"""
+        sample = column(connection, query, story, languages[0], _ARTICLES_DESCRIBED)
         if [listed(sample)] != column(connection, "SELECT sample FROM stories WHERE number = ?", story):
             loaded = ((load_article(connection, row), load_profile(connection, row)) for row in sample)
             seen = describe(

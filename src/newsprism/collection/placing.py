@@ -1,6 +1,6 @@
-"""Decide where new articles belong, by the steps of `stories` run on them and their stored neighbours."""
+"""Group new articles together with the stored stories that they touch, or group a whole collection anew."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache, partial
 from sqlite3 import Connection
 from typing import NamedTuple
@@ -8,38 +8,35 @@ from typing import NamedTuple
 import numpy as np
 
 from newsprism.article import Article
-from newsprism.clustering.candidates import candidate_pairs, distinct_pairs
-from newsprism.clustering.copies import find_originals
-from newsprism.clustering.linkage import DELEGATES, RememberedScores, Threshold, link
-from newsprism.clustering.roundups import find_roundups
-from newsprism.clustering.same_event import same_event
-from newsprism.clustering.table import ProfileTable, TermCounts
-from newsprism.collection.contents import NewProfiles, load_article, load_profile, load_profiles, still_stored
-from newsprism.collection.database import AMONG, column, listed
-from newsprism.collection.index import neighbours
-from newsprism.profile import Profile
-from newsprism.shelf import Lazy, picked
+from newsprism.clustering.candidates import neighbours
+from newsprism.clustering.linkage import REPRESENTATIVES
+from newsprism.clustering.pairs import distinct_pairs
+from newsprism.clustering.pipeline import Assignment, Context, cluster
+from newsprism.clustering.same_event import partnered_share, same_event
+from newsprism.clustering.table import ProfileTable
+from newsprism.clustering.term_counts import TermCounts
+from newsprism.collection.contents import NewProfiles, load_article, load_profile, load_profiles
+from newsprism.collection.storage import members
+from newsprism.collection.storage.breadth import load_breadth
+from newsprism.collection.storage.members import StoredMember
+from newsprism.shelf import Lazy
 from newsprism.weights import Weights
 
-_ARTICLES_COUNTED = 3000
+_RECENT_TEXTS = 3000
+# This keeps the cost of adding an article level, however large the collection grows.
+_LATEST_COMPARED = 200_000
 # A stored article that scores this far below the threshold seldom has a story that reaches it.
-_REACH = 1.0
-_NEVER = -1e6
-
-
-class Group(NamedTuple):
-    """New articles, by position, and the stored clusters that they join."""
-
-    new: list[int]
-    clusters: list[int]
+_REACH = 0.5
+# One neighbour brings its whole story, and each costs a read from the file.
+_NEIGHBOURS = 3
+# A larger story is taken apart only when it has grown this much, so the work for each article stays level.
+_ALWAYS_TAKEN_APART, _GROWTH = 32, 1.25
 
 
 class Placement(NamedTuple):
-    groups: list[Group]
-    copies_of_stored: dict[int, int]
-    """For the position of a new article, the row of its original."""
-    copies_of_new: dict[int, int]
-    roundups: set[int]
+    items: Sequence[StoredMember | int]
+    """Stored articles, and the positions of new ones."""
+    assignment: Assignment
 
 
 class RecentTerms:
@@ -52,11 +49,10 @@ class RecentTerms:
         self._counts, self._until = TermCounts(), 0
 
     def before(self, connection: Connection) -> TermCounts:
-        if self._counts.articles > 4 * _ARTICLES_COUNTED:
+        if self._counts.articles > 4 * _RECENT_TEXTS:
             self.forget()
-        query = "SELECT row FROM articles WHERE row > ? AND original IS NULL ORDER BY row DESC LIMIT ?"
         self._counts.add(
-            load_profiles(connection, column(connection, query, self._until, _ARTICLES_COUNTED))[:]
+            load_profiles(connection, members.latest_texts(connection, self._until, _RECENT_TEXTS))[:]
         )
         return self._counts
 
@@ -64,111 +60,78 @@ class RecentTerms:
         self._until = row
 
 
-def place(
-    connection: Connection,
-    entries: np.ndarray,
-    counts: TermCounts,
-    articles: Sequence[Article],
-    made: NewProfiles,
-) -> Placement:
-    """`articles` are sorted by content. Those that are no copies are added to `counts`."""
-    weights = Weights()
-    asking, found = neighbours(entries, made.signposts)
-    # The index may still list an article that this very batch replaces.
-    rows = np.array(still_stored(connection, set(found.tolist())), int)
-    present, settled = np.isin(found, rows), len(rows)
-    asking, found = asking[present] + settled, rows.searchsorted(found[present])
-
-    # From here on, positions count the stored neighbours first, and then the new articles.
-    stored_profile = cache(partial(load_profile, connection))
-    pool = [*map(stored_profile, rows.tolist()), *made.profiles]
-    texts = Lazy(
-        range(len(pool)),
-        lambda i: load_article(connection, rows[i]) if i < settled else articles[i - settled],
+def place_all(connection: Connection, breadth: float) -> Placement:
+    stored = members.all_members(connection)
+    rows, sides = np.array([(member.row, member.story) for member in stored]).T
+    context = Context(
+        np.zeros(len(rows), bool), np.arange(len(rows)), sides, members.parted_stories(connection)
     )
-    originals = find_originals(texts, pool, weights, settled)
-    independent = np.flatnonzero(originals == np.arange(len(pool)))
-    copies = {
-        new: int(original) for new, original in enumerate(originals[settled:]) if original != new + settled
-    }
-    of_stored = {new: int(rows[original]) for new, original in copies.items() if original < settled}
-    of_new = {new: original - settled for new, original in copies.items() if original >= settled}
-    if len(copies) == len(articles):
-        return Placement([], of_stored, of_new, set())
-
-    distinct = [pool[i] for i in independent]
-    counts.add(distinct[settled:])
-    among_new = np.stack(candidate_pairs(ProfileTable(distinct[settled:], counts))) + settled
-    asked = np.isin(asking, independent)
-    with_stored = np.stack([found[asked], independent.searchsorted(asking[asked])])
-    a, b = np.concatenate([among_new, with_stored], axis=1)
-    a, b = distinct_pairs(a, b, len(distinct))
-
-    table, model = ProfileTable(distinct, counts), same_event(weights)
-    roundups = find_roundups(picked(texts, independent), distinct, table, (a, b), weights, settled)
-    stored_roundups = column(
-        connection, f"SELECT row FROM articles WHERE row {AMONG} AND roundup", listed(rows)
-    )
-    roundups[:settled] = np.isin(rows, stored_roundups)
-    threshold = model.threshold(int(entries["independent"].sum()) + len(distinct) - settled)
-    close = ~(roundups[a] | roundups[b]) & (model(table, a, b) >= threshold.base - _REACH)
-    groups = _link(
-        connection, stored_profile, rows, distinct[settled:], a[close], b[close], counts, threshold
-    )
-    position = (independent[settled:] - settled).tolist()
-    return Placement(
-        [group._replace(new=[position[i] for i in group.new]) for group in groups],
-        of_stored,
-        of_new,
-        {position[i] for i in np.flatnonzero(roundups[settled:])},
-    )
+    articles = Lazy(rows, partial(load_article, connection))
+    return Placement(stored, cluster(articles, load_profiles(connection, rows), context, breadth, Weights()))
 
 
-def _link(
-    connection: Connection,
-    stored_profile: Callable[[int], Profile],
-    rows: np.ndarray,
-    new: list[Profile],
-    a: np.ndarray,
-    b: np.ndarray,
-    counts: TermCounts,
-    threshold: Threshold,
-) -> list[Group]:
-    """Link the new articles and the clusters within their reach, each of which sends its delegates."""
-    reached = rows[np.unique(a[a < len(rows)])]
-    cluster_of = dict(
-        connection.execute(
-            f"SELECT row, cluster FROM articles WHERE row {AMONG}", [listed(reached)]
-        ).fetchall()
-    )
-    query = """SELECT row, cluster, story FROM articles
-        WHERE cluster = ? AND original IS NULL ORDER BY fingerprint LIMIT ?"""
-    members = [
-        row
-        for cluster in sorted(set(cluster_of.values()))
-        for row in connection.execute(query, (cluster, DELEGATES))
-    ]
-    first = {row["cluster"]: i for i, row in reversed(list(enumerate(members)))}
-    table = ProfileTable([*(stored_profile(row["row"]) for row in members), *new], counts)
-    start = np.array([*(first[row["cluster"]] for row in members), *range(len(members), table.size)])
-    position = np.array(
-        [*(first.get(cluster_of.get(row), -1) for row in rows.tolist()), *start[len(members) :]]
-    )
+class Placer:
+    """Places one batch. Those of its articles that are no copies are added to `counts`."""
 
-    stories = np.array([*(row["story"] for row in members), *[0] * len(new)], np.int64)
-    parted = column(connection, f"SELECT a << 32 | b FROM apart WHERE a {AMONG}", listed(stories))
-    model = partial(same_event(Weights()), table)
+    def __init__(
+        self, connection: Connection, counts: TermCounts, articles: Sequence[Article], made: NewProfiles
+    ) -> None:
+        self._connection, self._counts, self._articles, self._made = connection, counts, articles, made
+        self._breadth, self._recent = (
+            load_breadth(connection),
+            members.recent_partners(connection, _RECENT_TEXTS),
+        )
+        self._stored_profile = cache(partial(load_profile, connection))
 
-    def score(i: np.ndarray, j: np.ndarray) -> np.ndarray:
-        return np.where(np.isin(stories[i] << 32 | stories[j], parted), _NEVER, model(i, j))
+    def place(self, index: np.ndarray) -> Placement:
+        stored, intact = self._gather(self._touched(index[-_LATEST_COMPARED:]))
+        keys: dict[StoredMember | int, tuple[str, str]] = {m: (m.fingerprint, m.id) for m in stored}
+        keys |= {i: (self._made.profiles[i].fingerprint, a.id) for i, a in enumerate(self._articles)}
+        items = sorted(keys, key=keys.__getitem__)
+        sides = np.array([0 if isinstance(item, int) else item.story for item in items])
+        units = np.where(np.isin(sides, intact), -sides, np.arange(len(items)))
+        parted = members.parted_stories(self._connection)
+        context = Context(sides > 0, units, sides, parted, self._counts, self._recent)
+        articles = Lazy(
+            items,
+            lambda i: self._articles[i] if isinstance(i, int) else load_article(self._connection, i.row),
+        )
+        profiles = [
+            self._made.profiles[i] if isinstance(i, int) else self._stored_profile(i.row) for i in items
+        ]
+        return Placement(items, cluster(articles, profiles, context, self._breadth, Weights()))
 
-    linked = link(
-        start, position[a], position[b], RememberedScores(score, table.size), threshold, table.langs
-    ).tolist()
-    groups: dict[int, Group] = {}
-    for i, number in enumerate(linked[len(members) :]):
-        groups.setdefault(number, Group([], [])).new.append(i)
-    for cluster, i in first.items():
-        if linked[i] in groups:
-            groups[linked[i]].clusters.append(cluster)
-    return list(groups.values())
+    def _touched(self, index: np.ndarray) -> list[StoredMember]:
+        """The stored texts that a new article comes close to."""
+        asking, found = neighbours(self._made.entries, index["entry"], index["independent"], _NEIGHBOURS)
+        # The index may still list an article that has since been replaced, or found to be a copy.
+        near = [
+            m for m in members.members_at(self._connection, np.unique(index["row"][found])) if not m.original
+        ]
+        if not near:
+            return []
+        rows, model = np.array([member.row for member in near]), same_event(Weights())
+        present = np.isin(found := index["row"][found], rows)
+        profiles = [*map(self._stored_profile, rows.tolist()), *self._made.profiles]
+        a, b = distinct_pairs(rows.searchsorted(found[present]), asking[present] + len(rows), len(profiles))
+        table = ProfileTable(profiles, model.whitening, self._counts, counted=np.ones(len(profiles), bool))
+        least = model.threshold(partnered_share(*self._recent), self._breadth).lowest - _REACH
+        return [near[i] for i in np.unique(a[model(table, a, b) >= least])]
+
+    def _gather(self, touched: list[StoredMember]) -> tuple[set[StoredMember], list[int]]:
+        """The texts of the touched stories; and which stories stay intact, and send only representatives."""
+        stored, intact, taken_apart = set(touched), [], []
+        for size in members.story_sizes(self._connection, {member.story for member in touched}):
+            # A story that a user has edited may have several events, which a few texts cannot stand for.
+            if (
+                size.edited
+                or size.texts <= _ALWAYS_TAKEN_APART
+                or size.texts >= _GROWTH * size.texts_when_grouped
+            ):
+                taken_apart.append(size.story)
+                stored.update(members.texts_of(self._connection, size.story))
+            else:
+                intact.append(size.story)
+                stored.update(members.texts_of(self._connection, size.story, REPRESENTATIVES))
+        members.mark_grouped(self._connection, taken_apart)
+        return stored, intact

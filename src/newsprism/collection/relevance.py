@@ -3,7 +3,7 @@
 import numpy as np
 
 from newsprism.article import Article
-from newsprism.collection.index import signposts
+from newsprism.clustering.candidates import index_entries
 from newsprism.encoder.pieces import split_pieces
 from newsprism.encoder.vectors import encode
 from newsprism.profile import Profile, article_words, profile_articles
@@ -22,7 +22,7 @@ _EXPECTED_GAIN, _PENALTY = 0.1, 2
 class Query:
     def __init__(self, text: str) -> None:
         [self.profile] = profile_articles([article := Article(title=text)], Weights())
-        self.signpost = signposts([self.profile])
+        self.entry = index_entries([self.profile])
         words = article_words(article, self.profile.lang, Weights()).words
         keys = []
         if len(words) in _SHORT_QUERY and self.profile.supported:

@@ -109,4 +109,23 @@ MIGRATIONS = (
     ) WITHOUT ROWID;
     CREATE INDEX tracked_by_article ON tracked (row);
     """,
+    """
+    -- A held article stays in the story where a user put it. A story of several clusters was merged by one.
+    ALTER TABLE articles RENAME COLUMN moved TO held;
+    UPDATE articles SET held = 1 WHERE story IN (
+        SELECT story FROM articles
+        WHERE original IS NULL AND cluster NOT IN (SELECT cluster FROM articles WHERE held)
+        GROUP BY story HAVING count(DISTINCT cluster) > 1
+    );
+    DROP INDEX articles_by_cluster;
+    ALTER TABLE articles DROP COLUMN cluster;
+    CREATE INDEX texts_by_story ON articles (story, fingerprint) WHERE original IS NULL;
+    CREATE INDEX held_articles ON articles (story) WHERE held;
+
+    -- Whether another text has scored as the same event; null until it has been looked at.
+    ALTER TABLE articles ADD COLUMN partnered INTEGER;
+    ALTER TABLE stories ADD COLUMN texts_when_grouped INTEGER NOT NULL DEFAULT 0;
+    CREATE TABLE settings (breadth REAL NOT NULL);
+    INSERT INTO settings VALUES (0);
+    """,
 )

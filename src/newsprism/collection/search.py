@@ -6,10 +6,11 @@ from sqlite3 import Connection
 import numpy as np
 
 from newsprism.article import Article
+from newsprism.clustering.candidates import cosines, index_entries
 from newsprism.collection.contents import load_packed, load_profile, still_stored
 from newsprism.collection.database import column
 from newsprism.collection.filters import Filter
-from newsprism.collection.index import Index, cosines, signposts
+from newsprism.collection.index import Index
 from newsprism.collection.relevance import Query
 from newsprism.collection.words import Mode, all_words, is_exact, match_expression
 from newsprism.errors import InputError
@@ -53,7 +54,7 @@ def _by_meaning(
     connection: Connection, entries: np.ndarray, text: str, where: Filter, count: int
 ) -> dict[int, float]:
     query = Query(text)
-    closeness = _closeness(connection, entries, query.signpost, where)
+    closeness = _closeness(connection, entries, query.entry, where)
     # A name deep in a text leaves no trace in its vector.
     literal = list(_latest_matches(connection, all_words(text), where, _LITERAL_MATCHES, ranked=False))
     positions = np.union1d(
@@ -79,7 +80,9 @@ def _by_article(
     query = "SELECT row FROM articles WHERE id = ? AND fingerprint = ?"
     stored = column(connection, query, article.id, article.fingerprint)
     [own] = [load_packed(connection, stored[0])] if stored else profile_job(Weights()).run([article])
-    nearest = _highest(_closeness(connection, entries, signposts([Profile.unpack(own)]), where), count + 20)
+    nearest = _highest(
+        _closeness(connection, entries, index_entries([Profile.unpack(own)]), where), count + 20
+    )
     rows = still_stored(connection, entries["row"][nearest].tolist())
     packed = [own, *(load_packed(connection, row) for row in rows)]
     scores = score_pairs(
@@ -100,8 +103,8 @@ def _latest_matches(
     return dict(connection.execute(query, [expression, *values, count]).fetchall())
 
 
-def _closeness(connection: Connection, entries: np.ndarray, post: np.ndarray, where: Filter) -> np.ndarray:
-    [closeness], (condition, values) = cosines(entries, post), where.condition()
+def _closeness(connection: Connection, entries: np.ndarray, query: np.ndarray, where: Filter) -> np.ndarray:
+    [closeness], (condition, values) = cosines(query, entries["entry"]), where.condition()
     if values:
         [rows] = column(connection, f"SELECT group_concat(row) FROM articles WHERE {condition}", *values)
         closeness[~np.isin(entries["row"], np.fromstring(rows or "", np.int64, sep=","))] = -np.inf

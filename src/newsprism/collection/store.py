@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from newsprism.article import Article
+from newsprism.clustering.pipeline import checked_breadth
 from newsprism.collection import views
 from newsprism.collection.adding import Adder, Addition
 from newsprism.collection.contents import (
@@ -23,8 +24,10 @@ from newsprism.collection.filters import Filter, moment
 from newsprism.collection.index import Index
 from newsprism.collection.pace import Polling
 from newsprism.collection.polling import Poll, Poller
+from newsprism.collection.regrouping import Regrouping, regroup
 from newsprism.collection.relevance import Query
 from newsprism.collection.search import best_matches, checked_query
+from newsprism.collection.storage.breadth import load_breadth
 from newsprism.collection.subscriptions import Subscriptions
 from newsprism.collection.tallies import FACETS, Facet, Tally, commonest, published_between, tallies
 from newsprism.collection.tracking import Coverage, Tracker, Trackers
@@ -41,14 +44,34 @@ from newsprism.workers import Compute
 
 
 class Collection:
-    """Articles and their stories in one file, which threads and processes can share."""
+    """Articles and their stories in one file, which threads and processes can share.
 
-    def __init__(self, path: str | os.PathLike[str], *, create: bool = True) -> None:
+    `breadth` is as for `stories`, and is kept in the file. Once there are articles, `regroup` changes it.
+    """
+
+    def __init__(
+        self, path: str | os.PathLike[str], *, create: bool = True, breadth: float | None = None
+    ) -> None:
+        checked_breadth(breadth or 0)
         self._database, self._index = Database(Path(path), create), Index()
         self._adder = Adder(self._database, self._index)
         self._update_profiles = Upkeep(self._database).update_profiles
         self.feeds = Subscriptions(self._database)
         self.trackers = Trackers(self._database, self._index)
+        if breadth is not None and breadth != self.breadth:
+            self._start_with(breadth)
+
+    def _start_with(self, breadth: float) -> None:
+        if len(self):
+            message = f"{self._database.path} has the breadth {self.breadth:g}."
+            self.close()
+            raise InputError(f"{message} To change that, use: newsprism regroup --breadth {breadth:g}")
+        self.regroup(breadth=breadth)
+
+    @property
+    def breadth(self) -> float:
+        with self._database.read() as connection:
+            return load_breadth(connection)
 
     def close(self) -> None:
         self._database.close()
@@ -96,14 +119,22 @@ class Collection:
         """Move an article and its copies to a story, or to a new one, whose id is returned."""
         with self._editing() as editor:
             row = row_of(editor.connection, article)
-            return editor.id_of(editor.move(row, story_number(editor.connection, story) if story else None))
+            return editor.id_of(
+                editor.move_for_user(row, story_number(editor.connection, story) if story else None)
+            )
 
     def merge(self, story: str, into: str) -> str:
         """Make one story part of another, whose id is returned. The old id still resolves."""
         with self._editing() as editor:
             home = story_number(editor.connection, into)
-            editor.merge(story_number(editor.connection, story), home)
+            editor.merge_for_user(story_number(editor.connection, story), home)
             return editor.id_of(home)
+
+    def regroup(self, *, breadth: float | None = None) -> Regrouping:
+        """Group all the articles anew, at the present breadth or a new one. Moves and merges stand."""
+        breadth = self.breadth if breadth is None else checked_breadth(breadth)
+        self._update_profiles()
+        return regroup(self._database, breadth)
 
     def mark(self, story: str, *, pinned: bool | None = None, dismissed: bool | None = None) -> None:
         with self._database.write() as connection:

@@ -8,11 +8,12 @@ from sqlite3 import Connection, Row
 
 import numpy as np
 
+from newsprism.clustering.candidates import cosines
 from newsprism.collection import views
 from newsprism.collection.contents import last_row
 from newsprism.collection.database import AMONG, Database, column, listed
 from newsprism.collection.filters import Filter
-from newsprism.collection.index import Index, cosines
+from newsprism.collection.index import Index
 from newsprism.collection.relevance import MEANING_SHARE, RELEVANT, Query
 from newsprism.collection.search import relevances
 from newsprism.collection.tallies import Facet, Tally, tallies
@@ -122,7 +123,7 @@ class Trackers:
 
 
 def relevant_rows(connection: Connection, entries: np.ndarray, query: Query) -> list[int]:
-    [closeness] = cosines(entries, query.signpost)
+    [closeness] = cosines(query.entry, entries["entry"])
     near = closeness >= _MIN_COSINE
     scores = relevances(connection, query, entries["row"][near], closeness[near])
     return [row for row, score in scores.items() if score >= RELEVANT]

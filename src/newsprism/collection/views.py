@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from sqlite3 import Connection, Row
 from typing import Any, Literal
 
+from newsprism.clustering.reprints import came_later
 from newsprism.collection.database import AMONG, column, listed
 from newsprism.collection.filters import Filter
 
@@ -14,11 +15,12 @@ Order = Literal["top", "growing", "new", "largest", "dismissed"]
 
 EXPORT_COLUMNS = (
     *("id", "title", "text", "story", "lang", "published", "source", "url", "keywords", "topics", "image"),
-    *("partial", "copy_of", "roundup", "added"),
+    *("partial", "copy_of", "roundup", "added", "copy_is_later"),
 )
 _ENTRIES = """
     SELECT articles.*, stories.id AS story_id,
-        (SELECT id FROM articles o WHERE o.row = articles.original) AS copy_of
+        (SELECT id FROM articles o WHERE o.row = articles.original) AS copy_of,
+        (SELECT published FROM articles o WHERE o.row = articles.original) AS original_published
     FROM articles JOIN stories ON stories.number = articles.story"""
 _GROWTH = """
     SELECT story, count(*) AS growth FROM (
@@ -53,6 +55,8 @@ class Entry:
     copy_of: str | None
     roundup: bool
     added: datetime
+    copy_is_later: bool
+    """The dates show that it came after `copy_of`. Otherwise either may be the reprint."""
     score: float | None = None
     """In a search, how well it matches: the higher the better."""
 
@@ -98,7 +102,12 @@ def _date(spelled: str | None) -> datetime | None:
 
 def _entry(row: Row) -> Entry:
     shown = (row["headline"], row["lang"], _date(row["published"]), row["outlet"], row["url"])
-    return Entry(row["id"], row["story_id"], *shown, row["copy_of"], bool(row["roundup"]), utc(row["added"]))
+    found = (row["copy_of"], bool(row["roundup"]), utc(row["added"]), _copy_is_later(row))
+    return Entry(row["id"], row["story_id"], *shown, *found)
+
+
+def _copy_is_later(row: Row) -> bool:
+    return came_later(_date(row["published"]), _date(row["original_published"]))
 
 
 def entries(connection: Connection, condition: str, *values: object) -> list[Entry]:
@@ -196,6 +205,7 @@ def export_rows(connection: Connection, own: dict[str, str], where: Filter) -> I
         given = json.loads(column(connection, "SELECT article FROM contents WHERE row = ?", row["row"])[0])
         found = {"story": row["story_id"], "lang": given["lang"] or row["lang"], "copy_of": row["copy_of"]}
         found |= {"roundup": bool(row["roundup"]), "added": utc(row["added"]).isoformat(timespec="seconds")}
+        found["copy_is_later"] = _copy_is_later(row)
         yield {name: (given | found)[name] for name in EXPORT_COLUMNS} | {
             own[key]: cell for key, cell in given["extra"].items()
         }

@@ -1,111 +1,132 @@
-"""Carry out a placement: store new articles in their stories, and merge the stories that they join."""
+"""Carry out a placement: split and merge stories, and store new articles in them."""
 
 import time
 from collections import defaultdict
-from collections.abc import Container, Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from sqlite3 import Row
 
 from newsprism.article import Article
-from newsprism.collection.database import column
 from newsprism.collection.editing import Editor
-from newsprism.collection.placing import Group, Placement
+from newsprism.collection.placing import Placement
+from newsprism.collection.storage import members
+from newsprism.collection.storage.new_articles import insert_article
+from newsprism.collection.succession import Part, successors
 from newsprism.profile import Profile
-
-_INSERT = f"""
-    INSERT INTO articles (
-        id, fingerprint, story, cluster, moved, original, roundup,
-        published, added, time, fresh, lang, outlet, url, headline
-    ) VALUES ({", ".join("?" * 15)}) RETURNING row"""
 
 
 class Writer:
-    """`former` has the old rows of the articles that are being replaced."""
+    """Articles are known here by their position in the placement.
+
+    `former` has the old rows of those of the new `articles` that replace others.
+    """
 
     def __init__(
-        self, editor: Editor, articles: list[Article], profiles: list[Profile], former: dict[int, Row]
-    ) -> None:
-        self.editor, self.connection = editor, editor.connection
-        self.articles, self.profiles, self.former = articles, profiles, former
-        self.rows: dict[int, int] = {}
-
-    def write(self, placement: Placement) -> dict[int, int]:
-        """The row of each article."""
-        # Where a user has put an article, its new text stays.
-        kept = {i: row["story"] for i, row in self.former.items() if row["moved"]}
-        for i, story in kept.items():
-            self._insert([i], story, self.editor.new_cluster(), moved=True)
-        # Stories are numbered as they are made, and the newest are shown first.
-        for group in sorted(
-            placement.groups, key=lambda group: min(self.profiles[i].day or 0 for i in group.new)
-        ):
-            if members := [i for i in group.new if i not in kept]:
-                self._insert(members, *self._home(group._replace(new=members)), roundups=placement.roundups)
-        for i, original in self._copies(placement):
-            if i not in kept:
-                story, cluster = self.connection.execute(
-                    "SELECT story, cluster FROM articles WHERE row = ?", [original]
-                ).fetchone()
-                self._insert([i], story, cluster, original=original)
-        for i, row in self.former.items():
-            if self.editor.is_empty(left := self.editor.current(row["story"])):
-                self.editor.merge(
-                    left, column(self.connection, "SELECT story FROM articles WHERE row = ?", self.rows[i])[0]
-                )
-        return self.rows
-
-    def _copies(self, placement: Placement) -> Iterator[tuple[int, int]]:
-        yield from placement.copies_of_stored.items()
-        yield from ((i, self.rows[original]) for i, original in placement.copies_of_new.items())
-
-    def _home(self, group: Group) -> tuple[int, int]:
-        """The story and cluster for a group. Of several that it joins, the oldest story takes in the rest."""
-        query = "SELECT story FROM articles WHERE cluster = ? AND original IS NULL LIMIT 1"
-        clusters = defaultdict(list)
-        for cluster in group.clusters:
-            clusters[column(self.connection, query, cluster)[0]].append(cluster)
-        if not clusters:
-            left = (self.editor.current(self.former[i]["story"]) for i in group.new if i in self.former)
-            first = min(group.new, key=lambda i: (self.profiles[i].day is None, self.profiles[i].day))
-            story = next(filter(self.editor.is_empty, left), None)
-            story = story or self.editor.new_story(self.profiles[first].fingerprint, self.articles[first].id)
-            return story, self.editor.new_cluster()
-        home = min(clusters)
-        for story in sorted(clusters):
-            if not self.editor.are_apart(story, home):
-                self.editor.merge(story, home)
-                self.connection.executemany(
-                    "UPDATE articles SET cluster = ? WHERE story = ? AND cluster = ?",
-                    [
-                        (clusters[home][0], home, cluster)
-                        for cluster in clusters[story]
-                        if cluster != clusters[home][0]
-                    ],
-                )
-        return home, clusters[home][0]
-
-    def _insert(
         self,
-        members: list[int],
-        story: int,
-        cluster: int,
-        *,
-        original: int | None = None,
-        moved: bool = False,
-        roundups: Container[int] = (),
+        editor: Editor,
+        placement: Placement,
+        articles: Sequence[Article] = (),
+        profiles: Sequence[Profile] = (),
+        former: Mapping[int, Row] | None = None,
     ) -> None:
+        self._editor, self._connection, self._assignment = editor, editor.connection, placement.assignment
+        items = dict(enumerate(placement.items))
+        self._new = {at: item for at, item in items.items() if isinstance(item, int)}
+        self._articles = {at: articles[i] for at, i in self._new.items()}
+        self._profiles = {at: profiles[i] for at, i in self._new.items()}
+        self._former = {at: former[i] for at, i in self._new.items() if former and i in former}
+        # A whole collection is grouped without the lock, so its articles may have moved or gone since.
+        positions = {item.row: at for at, item in items.items() if not isinstance(item, int)}
+        self._stored = {positions[m.row]: m for m in members.members_at(self._connection, positions)}
+        self._rows = {at: member.row for at, member in self._stored.items()}
+        present, originals = self._stored.keys() | self._new.keys(), placement.assignment.originals.tolist()
+        self._originals = {at: originals[at] for at in sorted(present) if at != originals[at] in present}
+        self._texts = sorted(present - self._originals.keys())
+
+    def write(self) -> list[int]:
+        """The rows of the new articles."""
+        editor, groups = self._editor, self._assignment.groups.tolist()
+        editor.unfold([m.row for at, m in self._stored.items() if m.original and not self._folded_aright(at)])
+        unions, heirs = successors(self._parts(groups), max(groups) + 1)
+        gathered = defaultdict(list)
+        for at in self._texts:
+            if at in self._former and self._former[at]["held"]:
+                self._insert([at], self._former[at]["story"])
+            elif at in self._new or not self._stored[at].held:
+                gathered[unions[groups[at]]].append(at)
+        # Stories are numbered as they are made, and the newest are shown first.
+        for union, texts in sorted(gathered.items(), key=lambda item: min(map(self._day, item[1]))):
+            self._gather(texts, heirs.get(union, []))
+        for oldest, *others in heirs.values():
+            for story in others:
+                if not editor.are_apart(story, oldest):
+                    editor.merge(story, oldest)
+        for at, original in self._originals.items():
+            self._fold(at, self._rows[original])
+        roundups, partnered = self._assignment.roundups.tolist(), self._assignment.partnered.tolist()
+        members.save_findings(
+            self._connection, ((row, roundups[at], partnered[at]) for at, row in self._rows.items())
+        )
+        return [self._rows[at] for at in sorted(self._new, key=self._new.__getitem__)]
+
+    def _folded_aright(self, at: int) -> bool:
+        return at in self._originals and self._stored[at].original == self._rows.get(self._originals[at], -1)
+
+    def _parts(self, groups: list[int]) -> Iterator[Part]:
+        copies = members.copy_counts(self._connection, self._rows.values())
+        for at, member in self._stored.items():
+            if not self._folded_aright(at):
+                yield Part(member.story, groups[at], 1 + copies.get(member.row, 0), member.held)
+        # A new text takes over the story of the one it replaces, if that was alone or a user put it there.
+        for at, row in self._former.items():
+            if row["held"] or self._editor.is_empty(row["story"]):
+                yield Part(row["story"], groups[at], 1, row["held"])
+
+    def _day(self, at: int) -> float:
+        """Stored articles come first, and undated ones last."""
+        if at in self._stored:
+            return -float("inf")
+        return float("inf") if (day := self._profiles[at].day) is None else day
+
+    def _gather(self, texts: list[int], heirs: list[int]) -> None:
+        """Bring texts into the oldest of the stories that live on in them, or else into a new story."""
+        if heirs:
+            home = heirs[0]
+        elif (first := min(texts, key=self._day)) in self._stored:
+            home = self._editor.new_story(self._stored[first].fingerprint, self._stored[first].id)
+        else:
+            home = self._editor.new_story(self._profiles[first].fingerprint, self._articles[first].id)
+        strays = defaultdict(list)
+        for member in (self._stored[at] for at in texts if at in self._stored):
+            if member.story not in heirs:
+                strays[member.story].append(member.row)
+        for story, rows in strays.items():
+            if not self._editor.are_apart(story, home):
+                self._editor.transfer(rows, story, home)
+        if new := [at for at in texts if at in self._new]:
+            self._insert(new, home)
+
+    def _fold(self, at: int, original: int) -> None:
+        """A copy goes where its original is. Where a user's choice forbids that, it stays independent."""
+        if at in self._stored and self._folded_aright(at):
+            return
+        [theirs] = members.members_at(self._connection, [original])
+        if at in self._new:
+            former = self._former.get(at)
+            story = self._editor.current(former["story"]) if former and former["held"] else theirs.story
+            self._insert([at], story)
+        [ours] = members.members_at(self._connection, [self._rows[at]])
+        if ours.story != theirs.story:
+            if ours.held or self._editor.are_apart(ours.story, theirs.story):
+                return
+            self._editor.transfer([ours.row], ours.story, theirs.story)
+        self._editor.fold(ours.row, original, theirs.story)
+
+    def _insert(self, positions: list[int], story: int) -> None:
         now = time.time()
-        for i in members:
-            article = self.articles[i]
-            added = self.former[i]["added"] if i in self.former else now
-            moment = article.published.timestamp() if article.published else added
-            placed = (story, cluster, moved, original, i in roundups)
-            dates = (article.published and article.published.isoformat(), added, moment, min(moment, added))
-            [row] = column(
-                self.connection,
-                _INSERT,
-                *(article.id, self.profiles[i].fingerprint, *placed, *dates),
-                *(self.profiles[i].lang, article.outlet, article.url, article.headline),
+        for at in positions:
+            former = self._former.get(at)
+            added, held = (former["added"], former["held"]) if former else (now, False)
+            self._rows[at] = insert_article(
+                self._connection, self._articles[at], self._profiles[at], story, added, held
             )
-            self.connection.execute("INSERT INTO contents VALUES (?, ?)", (row, article.pack().decode()))
-            self.rows[i] = row
-        self.editor.joined(story, [self.articles[i].id for i in members])
+        self._editor.joined(story, [self._articles[at].id for at in positions])

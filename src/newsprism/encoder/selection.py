@@ -9,11 +9,15 @@ _COMMON_SURPRISAL = 9.5
 
 
 def pieces_read(pieces: np.ndarray) -> np.ndarray:
+    return pieces[positions_read(pieces)]
+
+
+def positions_read(pieces: np.ndarray) -> np.ndarray:
     """A short text whole. Of a long one the opening, which reaches a third further without little words."""
     if len(pieces) <= MAX_PIECES:
-        return pieces
+        return np.arange(len(pieces))
     opening = pieces[: 3 * MAX_PIECES]
     starts, digits = piece_kinds()[:, opening]
     whole_words = starts & np.append(starts[1:], True)
-    telling = opening[~whole_words | digits | (piece_surprisal()[opening] >= _COMMON_SURPRISAL)]
-    return (telling if len(telling) else opening)[:MAX_PIECES]
+    telling = np.flatnonzero(~whole_words | digits | (piece_surprisal()[opening] >= _COMMON_SURPRISAL))
+    return telling[:MAX_PIECES] if len(telling) else np.arange(MAX_PIECES)

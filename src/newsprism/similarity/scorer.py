@@ -75,6 +75,7 @@ class Scorer:
         tensors, settings = weights.load("similarity")
         self.dimensions: list[str] = [name.lower() for name in settings["dimensions"]]
         self.features: dict[str, list[str]] = settings["features"]
+        self._weights = weights
         self.floors: bool = settings["floors"]
         self.heads = {name: Head.from_tensors(tensors, name) for name in self.features}
 
@@ -104,7 +105,7 @@ class Scorer:
         if a.fingerprint == b.fingerprint:
             scores = dict.fromkeys(self.dimensions, MOST_ALIKE)
         elif self.floors:
-            scores = with_floors(scores, a, b, features)
+            scores = with_floors(scores, features, self._weights)
         unsupported = tuple(sorted({profile.lang for profile in pair if not profile.supported}))
         return {name: round(value, 4) for name, value in scores.items()} | {
             "unsupported_languages": unsupported

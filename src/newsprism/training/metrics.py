@@ -1,5 +1,8 @@
 """The measures that training and evaluation share."""
 
+from collections import Counter
+from collections.abc import Hashable, Sequence
+
 import numpy as np
 
 
@@ -26,3 +29,15 @@ def class_scores(confusion: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndar
 def macro_f1(confusion: np.ndarray) -> float:
     """The mean F1 of the classes that occur in the gold labels."""
     return float(class_scores(confusion)[2][confusion.any(axis=1)].mean())
+
+
+def bcubed(gold: Sequence[Hashable], found: Sequence[Hashable]) -> np.ndarray:
+    """Each article's precision and recall."""
+    pairs = list(zip(gold, found, strict=True))
+    cells, gold_sizes, found_sizes = Counter(pairs), Counter(gold), Counter(found)
+    return np.array([(cells[g, f] / found_sizes[f], cells[g, f] / gold_sizes[g]) for g, f in pairs])
+
+
+def bcubed_f1(precisions_and_recalls: np.ndarray) -> float:
+    precision, recall = precisions_and_recalls.mean(axis=0)
+    return 2 * precision * recall / (precision + recall)

@@ -1,20 +1,27 @@
 """Refit whichever parts a data folder has the data for."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+import numpy as np
+
+from newsprism.errors import InputError
 from newsprism.files.articles import read_articles
 from newsprism.files.labels import read_labelled
 from newsprism.files.options import ReadOptions
-from newsprism.profile import profile_articles
+from newsprism.profile import Profile, profile_articles
 from newsprism.progress import log
-from newsprism.text.incidents import INCIDENTS, incident_directions
 from newsprism.text.tone import TONES, tone_directions
 from newsprism.training.credibility import GraphTrainer, fit_credibility
 from newsprism.training.credibility_data import training_corpus
-from newsprism.training.data import content_only, rated_pairs
+from newsprism.training.data import RatedPair, content_only, rated_pairs
+from newsprism.training.floors import fit_floors
 from newsprism.training.rarity import fit_rarity
+from newsprism.training.roundups import fit_roundups
 from newsprism.training.similarity import fit_similarity, profiles_by_content, with_variants
 from newsprism.training.stories import fit_stories
+from newsprism.training.stream import read_stream
+from newsprism.training.thresholds import Corpus
 from newsprism.weights import Weights
 
 
@@ -24,25 +31,60 @@ def refit_credibility(data: Path, train_graph: GraphTrainer, out: Weights, optio
 
 def refit_similarity(data: Path, out: Weights, options: ReadOptions) -> None:
     """`data` holds `train*` and `articles*`, directly or in `semeval/`. See docs/training.md for the rest."""
-    semeval = (data / "semeval").is_dir()
-    pairs = rated_pairs(data / "semeval" if semeval else data, options)
+    pairs = _rated(data, options)
     if (corpus := data / "credibility" / "train").is_dir():
         log.info("Counting terms")
         rated = {article.id: article for pair in pairs if pair.weight == 1 for article in (pair.a, pair.b)}
         trusted = [item.article for item in read_labelled([corpus], options) if item.label == "trusted"]
         fit_rarity([*trusted, *(article for article in rated.values() if article.text)], out)
-        directions = {"tones": tone_directions(), "incidents": incident_directions()}
-        out.save("directions", directions, {"tones": list(TONES), "incidents": list(INCIDENTS)})
+        out.save("directions", {"tones": tone_directions()}, {"tones": list(TONES)})
 
-    pairs = with_variants(pairs)
-    profiles = profiles_by_content([article for pair in pairs for article in (pair.a, pair.b)], out)
+    pairs, profiles = _profiled(pairs, out)
     log.info("Fitting the pair scorer")
-    fit_similarity(pairs, profiles, out, floors=semeval)
+    fit_similarity(pairs, profiles, out, floors=(data / "semeval").is_dir())
+    if _story_files(data) or _has_stream(data):
+        _refit_stories(data, pairs, profiles, out, options)
 
-    if story_files := sorted([*data.glob("stories/gun-violence.*"), *data.glob("stories/train*")]):
-        articles = read_articles(story_files, options)
-        story_profiles = profile_articles([content_only(article) for article in articles], out)
-        log.info("Fitting the same-event score")
-        fit_stories(
-            story_profiles, [str(article.extra["story"]) for article in articles], pairs, profiles, out
-        )
+
+def refit_stories(data: Path, out: Weights, options: ReadOptions) -> None:
+    if not (_story_files(data) or _has_stream(data)):
+        raise InputError(f"{data} has neither stream/fit-labels.jsonl nor a file stories/train.*")
+    _refit_stories(data, *_profiled(_rated(data, options), out), out, options)
+
+
+def _rated(data: Path, options: ReadOptions) -> list[RatedPair]:
+    return rated_pairs(data / "semeval" if (data / "semeval").is_dir() else data, options)
+
+
+def _profiled(pairs: list[RatedPair], weights: Weights) -> tuple[list[RatedPair], dict[str, Profile]]:
+    pairs = with_variants(pairs)
+    return pairs, profiles_by_content([article for pair in pairs for article in pair.input], weights)
+
+
+def _story_files(data: Path) -> list[Path]:
+    return sorted([*data.glob("stories/gun-violence.*"), *data.glob("stories/train*")])
+
+
+def _has_stream(data: Path) -> bool:
+    return (data / "stream" / "fit-labels.jsonl").is_file()
+
+
+def _refit_stories(
+    data: Path, pairs: Sequence[RatedPair], rated: Mapping[str, Profile], out: Weights, options: ReadOptions
+) -> None:
+    known, stream, whole = None, None, []
+    if files := _story_files(data):
+        articles = read_articles(files, options)
+        stories = np.unique([str(article.extra["story"]) for article in articles], return_inverse=True)[1]
+        articles = list(map(content_only, articles))
+        known = Corpus(articles, profile_articles(articles, out), stories)
+    if _has_stream(data):
+        stream = read_stream(data / "stream", "fit", options)
+        whole = profile_articles(stream.articles, out)
+        corpus = data / "credibility" / "train"
+        others = [item.article for item in read_labelled([corpus], options)] if corpus.is_dir() else []
+        fit_floors(stream, whole, pairs, rated, out)
+        log.info("Fitting the classifier of round-ups")
+        fit_roundups(stream, whole, list(map(content_only, others)), out)
+    log.info("Fitting the same-event score")
+    fit_stories(stream, whole, known, pairs, rated, out)

@@ -1,141 +1,172 @@
-"""Fit the same-event score to articles with known stories, and to rated pairs."""
+"""Fit the same-event score and its thresholds: to a labelled stream, known stories and rated pairs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import expit
-from sklearn.ensemble import HistGradientBoostingClassifier
 
-from newsprism.clustering.candidates import candidate_pairs
-from newsprism.clustering.same_event import NEEDS_TRANSFORMER, event_features, linear_terms
-from newsprism.clustering.table import ProfileTable
+from newsprism.clustering.features import NEEDS_TRANSFORMER, direction
+from newsprism.clustering.network import Network
+from newsprism.clustering.same_event import SameEvent, same_event
+from newsprism.clustering.vectors import Whitening, gists, leads
 from newsprism.profile import Profile
-from newsprism.similarity.scorer import score_pairs
-from newsprism.training.boosting import export_trees
+from newsprism.progress import log
 from newsprism.training.data import RatedPair
-from newsprism.training.held_out import honest_cosines
+from newsprism.training.metrics import bcubed, bcubed_f1
+from newsprism.training.network import averaged, fit_network
+from newsprism.training.story_examples import FOLDS, Examples, joined, rated_examples, story_examples
+from newsprism.training.stream import Stream
+from newsprism.training.stream_examples import StreamExamples, headline_profiles
+from newsprism.training.thresholds import Corpus, Setting, Trial, choose_thresholds
 from newsprism.weights import Weights
+from newsprism.workers import in_threads
 
-# Chosen with `benchmarks/accuracy.py --only thresholds`.
-THRESHOLD, SIZE_MARGIN = -1.75, 1.0
-# How much more a pair in two languages must score.
-LANGUAGE_MARGIN = 0.25
-
-# Known stories give many times more pairs than the ratings do, all on one subject.
-_STORY_PAIR_WEIGHT = 0.05
-_STRANGER_WEIGHT = 0.3
-_NEIGHBOUR_PAIRS, _NEIGHBOUR_WEIGHT = 40_000, 0.3
-_RIDGE = 0.1
-_PULL_BETWEEN_HALVES = 1.0
-
-Examples = tuple[dict[str, np.ndarray], np.ndarray, np.ndarray]
+# Known stories give many times more pairs than the labels do, all on one subject.
+_KNOWN_STORY_WEIGHT = 0.15
+_RUNS = 2
+_THINNED_DRAWS = 100
+_SHARES_ALONE = (0.25, 0.05)
+_TOPICS, _TOPICAL_ARTICLES = 40, 150
+# Among few stories a wrong merge stands out, so precision counts for more.
+_THINNED_BETA = 0.8
+_LANGUAGE_EMPHASIS, _MIN_OF_A_LANGUAGE, _SHRINKAGE = 3, 10, 0.1
 
 
 def fit_stories(
-    story_profiles: Sequence[Profile],
-    stories: Sequence[str],
+    stream: Stream | None,
+    whole: Sequence[Profile],
+    known: Corpus | None,
     pairs: Sequence[RatedPair],
-    profiles: Mapping[str, Profile],
+    rated: Mapping[str, Profile],
     out: Weights,
 ) -> None:
-    parts = [
-        *_story_examples(story_profiles, stories),
-        *_rated_examples(pairs, profiles),
-        _neighbour_examples(pairs, profiles, out),
-    ]
-    features = {name: np.concatenate([part[0][name] for part in parts]) for name in parts[0][0]}
-    same, importance = (np.concatenate([part[column] for part in parts]) for column in (1, 2))
-    names = {"full": list(features), "lexical": [name for name in features if name not in NEEDS_TRANSFORMER]}
-    tensors = {}
-    for head, head_names in names.items():
-        table = np.stack([features[name] for name in head_names], axis=1).astype(np.float32)
-        signs = [_sign(name) for name in head_names]
-        tensors[f"{head}.linear"] = _fit_linear(table, signs, same, importance)
-        booster = HistGradientBoostingClassifier(
-            max_depth=3,
-            max_iter=120,
-            learning_rate=0.12,
-            monotonic_cst=signs,
-            early_stopping=False,
-            random_state=0,
-        )
-        # A pair that is partly the same event counts once on each side.
-        shares = np.concatenate([importance * same, importance * (1 - same)])
-        labels = np.repeat([1, 0], len(same))
-        booster.fit(
-            np.vstack([table, table])[shares > 0], labels[shares > 0], sample_weight=shares[shares > 0]
-        )
-        tensors |= export_trees(booster, table).tensors(head)
-    margins = {"threshold": THRESHOLD, "size margin": SIZE_MARGIN, "language margin": LANGUAGE_MARGIN}
-    out.save("stories", tensors, {**margins, "features": names})
+    """There must be a stream, whose profiles are `whole`, or known stories, or both."""
+    headlines = headline_profiles(stream, out) if stream else []
+    # Whitening takes thousands of articles on all subjects, which only a stream is sure to have.
+    sample = [*whole, *headlines[::3], *list(rated.values())[::3]]
+    whitening = _whitenings(sample) if stream else same_event(Weights()).whitening
+    parts = [rated_examples(pairs, rated, whitening)]
+    if known:
+        own = story_examples(known.profiles, known.stories, whitening).partly_undated(0.5)
+        parts.append(own.weighing(_KNOWN_STORY_WEIGHT if stream else 1))
+    if stream:
+        parts += [
+            part.partly_undated(0.25) for part in StreamExamples(stream, whitening).all(whole, headlines, out)
+        ]
+    examples = joined(parts)
+    names = {"full": list(examples.features)}
+    names["lexical"] = [name for name in names["full"] if name not in NEEDS_TRANSFORMER]
+    networks = {
+        head: in_threads(partial(_fit_without, examples, own), range(FOLDS)) for head, own in names.items()
+    }
+
+    def model(heads: Sequence[Network]) -> SameEvent:
+        return SameEvent(whitening, dict(zip(names, zip(names.values(), heads, strict=True), strict=True)))
+
+    log.info("Choosing thresholds")
+    trial = partial(Trial, models=list(map(model, zip(*networks.values(), strict=True))), weights=out)
+    settings, labelled = [], []
+    if stream:
+        corpus = Corpus(stream.articles, whole, stream.stories)
+        settings = _stream_settings(stream, whole, partial(trial, corpus))
+        # An article of the stream without labels may have partners all the same.
+        labelled.append((corpus, np.array([seed.row for seed in stream.lone_seeds], int)))
+    if known:
+        labelled.append((known, np.arange(len(known.stories))))
+    for alone in _SHARES_ALONE:
+        covered = [trial(own, _well_covered(own.stories, rows, alone)) for own, rows in labelled]
+        settings.append(Setting(covered, partial(_mean_bcubed, covered)))
+    threshold, allowances = choose_thresholds(settings[0], settings[1:])
+    final = model([averaged(list(own)) for own in networks.values()])
+    final = replace(final, ordinary=threshold, allowances=allowances)
+    chosen = {"threshold": threshold.base, "ease": threshold.ease, "allowances": allowances}
+    figures = _cross_validated(stream, settings, final) if stream else {}
+    out.save("stories", final.tensors(), {**chosen, **figures, "features": names})
 
 
-def _sign(feature: str) -> int:
-    """Which way a feature may move the score. Fixing this keeps the model sane on unfamiliar news."""
-    return -1 if feature.startswith("other") else 0 if feature in ("brevity", "languages differ") else 1
+def _whitenings(sample: Sequence[Profile]) -> Mapping[str, Whitening]:
+    return {"lead": _whitening(leads(sample), sample), "gist": _whitening(gists(sample), sample)}
 
 
-def _story_examples(profiles: Sequence[Profile], stories: Sequence[str]) -> list[Examples]:
-    """The candidate pairs, with their dates and without."""
-    table = ProfileTable(profiles)
-    a, b = candidate_pairs(table)
-    labels = np.array(stories)
-    dated = event_features(table, a, b)
-    undated = dated | {"other day": np.zeros(len(a))}
-    same = (labels[a] == labels[b]).astype(float)
-    return [(features, same, np.full(len(a), _STORY_PAIR_WEIGHT)) for features in (dated, undated)]
+def _whitening(vectors: np.ndarray, profiles: Sequence[Profile]) -> Whitening:
+    langs = np.array([profile.lang for profile in profiles])[vectors.any(axis=1)]
+    vectors = vectors[vectors.any(axis=1)]
+    centred = vectors - (mean := vectors.mean(axis=0))
+    codes, counts = np.unique(langs, return_counts=True)
+    centres = np.array([centred[langs == code].mean(axis=0) for code in codes[counts >= _MIN_OF_A_LANGUAGE]])
+    covariance = np.cov(centred.T)
+    variances, axes = np.linalg.eigh(
+        covariance + _LANGUAGE_EMPHASIS * centres.T @ centres / max(len(centres), 1)
+    )
+    fitted = Whitening(mean, axes / np.sqrt(variances + _SHRINKAGE * covariance.diagonal().mean()))
+    return Whitening.from_tensors(fitted.tensors("as saved"), "as saved")
 
 
-def _rated_examples(pairs: Sequence[RatedPair], profiles: Mapping[str, Profile]) -> list[Examples]:
-    """Overall 1.5 or less is one event, 3 or more is two. Random pairs show what no relation looks like."""
-    rows = {fingerprint: row for row, fingerprint in enumerate(profiles)}
-    table = ProfileTable(list(profiles.values()))
-    a, b = np.array([(rows[pair.a.fingerprint], rows[pair.b.fingerprint]) for pair in pairs]).T
-    same = np.interp([pair.ratings["Overall"] for pair in pairs], (1.5, 3), (1, 0))
-    strangers = np.random.default_rng(0).permutation(b)
-    rated = event_features(table, a, b)
-    rated["lead"] = honest_cosines(pairs, rated["lead"])
-    return [
-        (rated, same, np.array([pair.weight for pair in pairs])),
-        (event_features(table, a, strangers), np.zeros(len(a)), np.full(len(a), _STRANGER_WEIGHT)),
-    ]
+def _fit_without(examples: Examples, names: list[str], fold: int) -> Network:
+    # Most candidates are plain strangers, and one in five of those can stand for the rest.
+    plain = (examples.same == 0) & (examples.features["lead"] < 0.55) & (examples.features["words"] < 0.3)
+    rows = (examples.folds != fold) & (~plain | (np.random.default_rng(fold).random(len(plain)) < 0.2))
+    table = np.stack([examples.features[name][rows] for name in names], axis=1)
+    weights = examples.weights * np.where(plain, 5, 1)
+    fit = partial(fit_network, table, list(map(direction, names)), examples.same[rows], weights[rows])
+    return averaged([fit(seed=fold + FOLDS * run) for run in range(_RUNS)])
 
 
-def _neighbour_examples(
-    pairs: Sequence[RatedPair], profiles: Mapping[str, Profile], weights: Weights
-) -> Examples:
-    """Candidate pairs among the rated articles, as the slower pair scorer rates them.
-
-    Most are strangers that happen to be each other's nearest, which grouping meets and the rated pairs lack.
-    """
-    whole = sorted({article.fingerprint for pair in pairs if pair.weight == 1 for article in pair.input})
-    listed = [profiles[fingerprint] for fingerprint in whole]
-    rows, table = {fingerprint: row for row, fingerprint in enumerate(whole)}, ProfileTable(listed)
-    rated = {frozenset(rows.get(article.fingerprint) for article in pair.input) for pair in pairs}
-    drawn = np.random.default_rng(0).permutation(np.stack(candidate_pairs(table), axis=1))[:_NEIGHBOUR_PAIRS]
-    unrated = [(a, b) for a, b in drawn.tolist() if frozenset((a, b)) not in rated]
-    packed = [profile.pack() for profile in listed]
-    overall = np.array([scores.overall for scores in score_pairs(unrated, whole, packed, weights)])
-    a, b = np.array(unrated).T
-    return (
-        event_features(table, a, b),
-        np.interp(overall, (1.5, 3), (1, 0)) ** 2,
-        np.full(len(a), _NEIGHBOUR_WEIGHT),
+def _well_covered(stories: np.ndarray, labelled: np.ndarray, share_alone: float) -> np.ndarray:
+    """The rows of an input in which all but a share of the articles have partners."""
+    sizes = np.bincount(stories)[stories]
+    covered, alone = np.flatnonzero(sizes >= min(3, sizes.max())), labelled[sizes[labelled] == 1]
+    return np.union1d(
+        covered,
+        np.random.default_rng(0).permutation(alone)[: int(len(covered) * share_alone / (1 - share_alone))],
     )
 
 
-def _fit_linear(table: np.ndarray, signs: list[int], same: np.ndarray, importance: np.ndarray) -> np.ndarray:
-    """Logistic regression with fixed signs, whose one-language and two-language halves borrow strength."""
-    terms = linear_terms(table).astype(np.float64)
-    is_slope = np.arange(len(signs)) < len(signs) - 1
+def _mean_bcubed(trials: Sequence[Trial], groupings: list[np.ndarray]) -> float:
+    runs = zip(trials, groupings, strict=True)
+    return float(
+        np.mean([bcubed_f1(bcubed(trial.stories.tolist(), found.tolist())) for trial, found in runs])
+    )
 
-    def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
-        logits = terms @ flat
-        slopes = flat.reshape(2, -1) * is_slope
-        pull = _RIDGE * slopes + _PULL_BETWEEN_HALVES * (slopes - slopes[::-1])
-        value = importance @ (np.logaddexp(0, logits) - same * logits) + (pull * slopes).sum() / 2
-        return value, terms.T @ (importance * (expit(logits) - same)) + pull.ravel()
 
-    bounds = [(0 if sign > 0 else None, 0 if sign < 0 else None) for sign in signs] * 2
-    return minimize(loss, np.zeros(terms.shape[1]), jac=True, method="L-BFGS-B", bounds=bounds).x
+def _spread(stream: Stream, trials: Sequence[Trial], groupings: list[np.ndarray]) -> list[np.ndarray]:
+    return [stream.spread(trial.rows, groups) for trial, groups in zip(trials, groupings, strict=True)]
+
+
+def _stream_settings(
+    stream: Stream, profiles: Sequence[Profile], trial: Callable[[np.ndarray], Trial]
+) -> list[Setting]:
+    """The whole stream; the stream thinned; and what a search finds: one story and its look-alikes."""
+
+    def setting(inputs: list[np.ndarray], beta: float) -> Setting:
+        trials = list(map(trial, inputs))
+        return Setting(
+            trials, lambda found: stream.pair_counts(*_spread(stream, trials, found)).f_score(beta)
+        )
+
+    draw = np.random.default_rng(1)
+    thinned = [stream.thinned(draw) for _ in range(_THINNED_DRAWS)]
+    vectors, sizes = leads(profiles), np.bincount(stream.stories)[stream.stories]
+    firsts = np.unique(stream.stories, return_index=True)[1]
+    largest = firsts[np.argsort(-sizes[firsts], kind="stable")[:_TOPICS]]
+    topical = [np.argsort(-(vectors @ vectors[row]))[:_TOPICAL_ARTICLES] for row in largest]
+    return [setting([np.arange(len(vectors))], 1), setting(thinned, _THINNED_BETA), setting(topical, 1)]
+
+
+def _cross_validated(
+    stream: Stream, settings: list[Setting], model: SameEvent
+) -> dict[str, dict[str, float]]:
+    def grouped(trials: Sequence[Trial]) -> list[np.ndarray]:
+        return _spread(stream, trials, [one.groups(model.threshold(one.share)) for one in trials])
+
+    [whole], thinned = (grouped(setting.trials) for setting in settings[:2])
+    sparse = stream.pair_counts(*thinned)
+    figures = {
+        "pair F1": stream.pair_counts(whole).f_score(),
+        "across languages": stream.pair_counts(whole, across=True).f_score(),
+        "loners": stream.loners(whole),
+        "thinned precision": sparse.precision,
+        "thinned recall": sparse.recall,
+    }
+    return {"cross-validated": {name: round(figure, 3) for name, figure in figures.items()}}

@@ -15,6 +15,8 @@ from xxhash import xxh3_64
 from newsprism.errors import ModelError
 
 FORMAT = 1
+# Parts whose format has changed since the first. Their readers still take the earlier ones.
+_FORMATS = {"stories": 2}
 _SHIPPED = Path(__file__).parent
 _DERIVED: list[Any] = []
 
@@ -58,8 +60,9 @@ class Weights:
             tensors = load_file(path.with_suffix(".safetensors"))
         except (OSError, ValueError, SafetensorError) as error:
             raise ModelError(f"Cannot read the weights {path.with_suffix('.*')}: {error}") from error
-        if not isinstance(settings, dict) or settings.get("format") != FORMAT:
-            raise ModelError(f"{path} is not in weights format {FORMAT}. Fit it again with this version.")
+        latest = _FORMATS.get(part, FORMAT)
+        if not isinstance(settings, dict) or settings.get("format") not in range(1, latest + 1):
+            raise ModelError(f"{path} is not in weights format {latest}. Fit it again with this version.")
         if self.own and settings.get("encoder") not in (None, Weights().digest("encoder")):
             raise ModelError(f"{path} was fitted on another version's encoder. Fit it again with this one.")
         return tensors, settings
@@ -70,7 +73,9 @@ class Weights:
         contiguous = {name: np.ascontiguousarray(tensor) for name, tensor in tensors.items()}
         path.with_suffix(".safetensors").write_bytes(save(contiguous))
         basis = {} if part in ("encoder", "rarity") else {"encoder": Weights().digest("encoder")}
-        text = json.dumps({"format": FORMAT, **basis, **settings}, indent=1, ensure_ascii=False)
+        text = json.dumps(
+            {"format": _FORMATS.get(part, FORMAT), **basis, **settings}, indent=1, ensure_ascii=False
+        )
         path.write_text(text + "\n", encoding="utf-8")
         for cached in _DERIVED:
             cached.cache_clear()

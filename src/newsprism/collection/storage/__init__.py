@@ -1,0 +1,1 @@
+"""What a collection keeps in its file, and how it is read back."""

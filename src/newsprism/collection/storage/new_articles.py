@@ -1,0 +1,24 @@
+"""Store an article in a story."""
+
+from sqlite3 import Connection
+
+from newsprism.article import Article
+from newsprism.collection.database import column
+from newsprism.profile import Profile
+
+_INSERT = f"""
+    INSERT INTO articles (
+        id, fingerprint, story, held, published, added, time, fresh, lang, outlet, url, headline, roundup
+    ) VALUES ({", ".join("?" * 12)}, 0) RETURNING row"""
+
+
+def insert_article(
+    connection: Connection, article: Article, profile: Profile, story: int, added: float, held: bool
+) -> int:
+    """Its row."""
+    moment = article.published.timestamp() if article.published else added
+    dates = (article.published and article.published.isoformat(), added, moment, min(moment, added))
+    shown = (profile.lang, article.outlet, article.url, article.headline)
+    [row] = column(connection, _INSERT, article.id, profile.fingerprint, story, held, *dates, *shown)
+    connection.execute("INSERT INTO contents VALUES (?, ?)", (row, article.pack().decode()))
+    return row
