@@ -8,7 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from newsprism.cli.options import cluster_option, device_option, inputs_argument, output_option
+from newsprism.cli.options import (
+    breadth_option,
+    cluster_option,
+    device_option,
+    inputs_argument,
+    output_option,
+)
 from newsprism.cli.run import Run, with_reading, with_run
 from newsprism.cli.stored import db_option, mode_option, opened, with_filter
 from newsprism.progress import log
@@ -24,6 +30,7 @@ if TYPE_CHECKING:
 @click.option(
     "--replace", is_flag=True, help="Let a different article take the place of a stored one with its id."
 )
+@breadth_option(note="A new collection keeps it; `regroup` changes it.")
 @device_option
 @cluster_option
 @with_reading
@@ -33,6 +40,7 @@ def add(
     db: Path,
     output: Path | None,
     replace: bool,
+    breadth: float | None,
     device: str,
     cluster: str | None,
 ) -> None:
@@ -45,7 +53,7 @@ def add(
 
     run.guard(inputs, output, db=db)
     articles = run.read(inputs)
-    additions = opened(db, create=True).add(
+    additions = opened(db, create=True, breadth=breadth).add(
         articles, replace=replace, device=device, cluster=cluster, on_skip=run.skip
     )
     run.emit(map(as_row, additions), columns_of(Addition), output, lambda: None)
@@ -143,3 +151,25 @@ def move(run: Run, article: str, story: str | None, db: Path) -> None:
 def merge(run: Run, story: str, into: str, db: Path) -> None:
     """Make one story part of another, and print that story's id."""
     click.echo(opened(db).merge(story, into))
+
+
+@click.command()
+@db_option
+@output_option
+@breadth_option(note="The collection keeps it.")
+@with_run
+def regroup(run: Run, db: Path, output: Path | None, breadth: float | None) -> None:
+    """Group all of a collection's articles anew.
+
+    The larger part of a story keeps its id, and your moves and merges stand.
+    """
+    from newsprism.report.results import as_row
+
+    run.guard([], output, db=db)
+    done = as_row(opened(db).regroup(breadth=breadth))
+    run.emit([done], list(done), output, lambda: None)
+    log.info(
+        "Stories: {stories:,}, from {stories_before:,} · Moved: {moved:,} of {articles:,} articles".format(
+            **done
+        )
+    )

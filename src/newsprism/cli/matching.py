@@ -7,6 +7,7 @@ import click
 
 from newsprism.cli.options import (
     PATH,
+    breadth_option,
     cluster_option,
     device_option,
     html_option,
@@ -24,12 +25,7 @@ from newsprism.progress import log
 @inputs_argument
 @output_option
 @html_option
-@click.option(
-    "--breadth",
-    type=click.FloatRange(-3, 3),
-    default=0,
-    help="Above 0, stories take in follow-ups and related events; below 0, only the closest reports.",
-)
+@breadth_option(default=0)
 @system_option
 @device_option
 @cluster_option

@@ -64,3 +64,8 @@ running_options = stacked(
         "-q", "--quiet", is_flag=True, help="Hide progress and notices. Skipped rows are still reported."
     ),
 )
+
+
+def breadth_option(default: float | None = None, note: str = "") -> Decorator:
+    summary = "Above 0, stories take in follow-ups and related events; below 0, only the closest reports."
+    return click.option("--breadth", type=click.FloatRange(-3, 3), default=default, help=f"{summary} {note}")

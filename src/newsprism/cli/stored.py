@@ -35,11 +35,11 @@ _FILTERS = {
 }
 
 
-def opened(db: Path, create: bool = False) -> "Collection":
+def opened(db: Path, create: bool = False, breadth: float | None = None) -> "Collection":
     """The collection, which is closed when the command ends."""
     from newsprism.collection.store import Collection
 
-    return click.get_current_context().with_resource(Collection(db, create=create))
+    return click.get_current_context().with_resource(Collection(db, create=create, breadth=breadth))
 
 
 def with_filter(command: Callable[..., None]) -> Callable[..., None]:

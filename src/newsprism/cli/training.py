@@ -104,7 +104,7 @@ def evaluate(
 @click.option("-o", "--output", type=PATH, required=True, help="The folder to save the weights in.")
 @click.option(
     "--only",
-    type=click.Choice(["similarity", "credibility", "encoder"]),
+    type=click.Choice(["similarity", "stories", "credibility", "encoder"]),
     help="Fit just this. The encoder is trained only on request.",
 )
 @with_reading

@@ -5,6 +5,7 @@ from typing import Any
 
 from fastapi import APIRouter, Response
 
+from newsprism.collection.regrouping import Regrouping
 from newsprism.collection.views import Entry, Order, StoredStory
 from newsprism.collection.words import Mode
 from newsprism.errors import InputError
@@ -14,6 +15,7 @@ from newsprism.web.downloads import json_lines_download
 from newsprism.web.schemas import (
     Added,
     Addresses,
+    Breadth,
     Changes,
     Destination,
     Given,
@@ -73,6 +75,7 @@ def article(id: str, collection: TheCollection) -> dict[str, Any]:
         "story": entry.story,
         "lang": entry.lang,
         "copy_of": entry.copy_of,
+        "copy_is_later": entry.copy_is_later,
     }
 
 
@@ -119,6 +122,12 @@ def mark(id: str, body: Marks, collection: TheCollection) -> StoredStory:
 def merge(id: str, body: Merger, collection: TheCollection) -> StoredStory:
     """Make a story part of another."""
     return collection.story(collection.merge(id, body.into))
+
+
+@router.post("/regroup")
+def regroup(collection: TheCollection, body: Breadth | None = None) -> Regrouping:
+    """Group all the articles anew. Moves and merges stand."""
+    return collection.regroup(breadth=body.breadth if body else None)
 
 
 @router.get("/changes")

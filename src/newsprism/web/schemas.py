@@ -68,6 +68,10 @@ class Merger(Body):
     into: str
 
 
+class Breadth(Body):
+    breadth: float | None = Field(None, description="From -3 to 3, or null for the collection's own.")
+
+
 class Marks(Body):
     pinned: bool | None = None
     dismissed: bool | None = None
