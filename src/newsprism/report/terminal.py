@@ -61,7 +61,8 @@ def show_stories(stories: Sequence["Story"]) -> None:
 def _members(members: Sequence["Member"]) -> Table:
     table = Table.grid(padding=(0, 2))
     for member in members[:_MEMBERS_SHOWN]:
-        title = plain(member.article.headline) + plain(" (copy)" if member.copy_of else "", "dim")
+        mark = " (copy)" if member.copy_is_later else " (same text)"
+        title = plain(member.article.headline) + plain(mark if member.copy_of else "", "dim")
         table.add_row(member.lang, plain(member.article.outlet or member.article.id, "cyan"), title)
     if len(members) > _MEMBERS_SHOWN:
         table.add_row("", "", f"and {len(members) - _MEMBERS_SHOWN:,} more")

@@ -10,7 +10,8 @@ from newsprism.text.language import language_name
 from newsprism.text.places import country_name
 
 if TYPE_CHECKING:
-    from newsprism.clustering.story import Story
+    from newsprism.clustering.story import Member, Story
+    from newsprism.collection.views import Entry
     from newsprism.similarity.evidence import Overlap
 
 CAVEAT = "This judges how a text is written, not whether it is true."
@@ -70,6 +71,12 @@ def extent(
     if outlets:
         parts.append(counted(outlets, "outlet"))
     return [part for part in (*parts, time_span(start, end)) if part]
+
+
+def copies(of_one_text: "Sequence[Member | Entry]") -> str:
+    if all(copy.copy_is_later for copy in of_one_text):
+        return f"{counted(len(of_one_text), 'copy', 'copies')} of this text"
+    return f"{len(of_one_text):,} more with this text; the dates do not show which came first"
 
 
 def summary(stories: Sequence["Story"]) -> str:
