@@ -25,6 +25,7 @@ weights: .venv/installed-dev
 
 benchmark: .venv/installed-dev .venv-peer/installed
 	$(BIN)/python benchmarks/accuracy.py $(DATA)
+	$(BIN)/python benchmarks/stream.py $(DATA)
 	$(BIN)/python benchmarks/encoder.py $(DATA)
 	$(BIN)/python benchmarks/credibility.py $(DATA)
 	$(BIN)/python benchmarks/speed.py $(DATA) .venv-peer/bin/python

@@ -4,17 +4,15 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
-from common import STORY_SETS, bcubed, f1, main, read, story_set
+from common import STORY_SETS, main, read, story_set
 
 import newsprism
-from newsprism.clustering.story import find_stories
 from newsprism.evaluation.ratings import RatingEvaluation
 from newsprism.files.options import ReadOptions
 from newsprism.files.pairs import read_pairs
-from newsprism.profile import profile_articles
 from newsprism.report.evaluation import show_evaluation
 from newsprism.training.data import content_only, rate_pairs, ratings_of
-from newsprism.weights import Weights
+from newsprism.training.metrics import bcubed, bcubed_f1
 
 DRAWS = 1000
 
@@ -37,32 +35,32 @@ def similarity(pairs_file: Path, articles_file: Path) -> None:
     show_evaluation([RatingEvaluation(pairs_file.name, pairs, languages, newsprism.score(rows, articles))])
 
 
-def grouped(articles: list[newsprism.Article], breadths: Sequence[float]) -> list[dict[str, str]]:
-    """For each breadth, the story of each article id."""
-    profiles = profile_articles(articles, Weights())
-    runs = (find_stories(articles, profiles, breadth, Weights()) for breadth in breadths)
-    return [{article.id: story.id for story in stories for article in story.articles} for stories in runs]
+def grouped(articles: list[newsprism.Article]) -> dict[str, str]:
+    """The story of each article id."""
+    return {article.id: story.id for story in newsprism.stories(articles) for article in story.articles}
 
 
-def story_sets(data: Path, breadths: Sequence[float]) -> None:
-    print("BCubed F1, resampling gold stories, at breadth", *breadths)
+def story_sets(data: Path) -> None:
+    print("BCubed F1, resampling gold stories")
     table = []
     for name in STORY_SETS:
         articles, gold = story_set(data, name)
-        scores = [
-            bcubed(gold, [run[article.id] for article in articles]) for run in grouped(articles, breadths)
-        ]
-        stories = [np.array(gold) == story for story in sorted(set(gold))]
-        table.append([resampled([rows[story] for story in stories], f1) for rows in scores])
-        print(f"  {name:10}", *map(with_interval, table[-1]), sep="  ")
-    print(f"  {'mean':10}", *map(with_interval, np.mean(table, axis=0)), sep="  ")
+        run = grouped(articles)
+        rows = bcubed(gold, [run[article.id] for article in articles])
+        table.append(resampled([rows[np.array(gold) == story] for story in sorted(set(gold))], bcubed_f1))
+        print(
+            f"  {name:10}",
+            with_interval(table[-1]),
+            "precision {:.3f}, recall {:.3f}".format(*rows.mean(axis=0)),
+        )
+    print(f"  {'mean':10}", with_interval(np.mean(table, axis=0)))
 
 
 def multilingual_stories(data: Path) -> None:
     articles = [content_only(article) for article in read(data / "semeval/articles.jsonl.gz") if article.text]
     pairs = read_pairs(data / "semeval/test.csv", ReadOptions())
     clear = [pair for pair in pairs if not 1.5 < ratings_of(pair)["Overall"] < 3]
-    [run] = grouped(articles, [0])
+    run = grouped(articles)
     rows = [np.array([[ratings_of(pair)["Overall"] <= 1.5, run[pair.a] == run[pair.b]]]) for pair in clear]
     figures = resampled(rows, lambda both: 2 * both.all(axis=1).sum() / both.sum())
     print(f"Same-story F1 on the {len(clear)} clear pairs of test.csv:", with_interval(figures))
@@ -77,13 +75,9 @@ def ratings(data: Path, folder: Path) -> None:
 
 
 def stories(data: Path, folder: Path) -> None:
-    story_sets(data, [0])
+    story_sets(data)
     multilingual_stories(data)
 
 
-def thresholds(data: Path, folder: Path) -> None:
-    story_sets(data, (-1, -0.5, 0, 0.5, 1))
-
-
 if __name__ == "__main__":
-    main(__doc__, ratings, stories, on_request=[thresholds])
+    main(__doc__, ratings, stories)

@@ -19,8 +19,6 @@ import numpy as np
 from common import (
     NEWSPRISM,
     STORY_SETS,
-    bcubed,
-    f1,
     head,
     main,
     read,
@@ -36,6 +34,7 @@ from newsprism import Collection
 from newsprism.files.options import ReadOptions
 from newsprism.files.pairs import read_pairs
 from newsprism.training.data import content_only
+from newsprism.training.metrics import bcubed, bcubed_f1
 
 STORED = 80_000
 SUBJECTS = {
@@ -66,7 +65,8 @@ def stories(data: Path, folder: Path) -> None:
                 for start in range(0, len(arriving), 20):
                     collection.add(arriving[start : start + 20])
                 runs.append({row["id"]: row["story"] for row in collection.rows()})
-        print(f"  {name:10}", *(f"{f1(bcubed(gold, [run[a.id] for a in articles])):.3f}" for run in runs))
+        figures = (bcubed_f1(bcubed(gold, [run[a.id] for a in articles])) for run in runs)
+        print(f"  {name:10}", *(f"{figure:.3f}" for figure in figures))
 
 
 def search(data: Path, folder: Path) -> None:

@@ -7,13 +7,11 @@ import subprocess
 import sys
 import threading
 import time
-from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 
-import numpy as np
 import psutil
 
 import newsprism
@@ -111,22 +109,6 @@ def timed(work: Callable[[], object]) -> float:
     start = time.perf_counter()
     work()
     return time.perf_counter() - start
-
-
-def bcubed(gold: Sequence[Hashable], found: Sequence[Hashable]) -> np.ndarray:
-    """Each article's precision and recall."""
-    cells, gold_sizes, found_sizes = Counter(zip(gold, found, strict=True)), Counter(gold), Counter(found)
-    return np.array(
-        [
-            (cells[g, f] / found_sizes[f], cells[g, f] / gold_sizes[g])
-            for g, f in zip(gold, found, strict=True)
-        ]
-    )
-
-
-def f1(precisions_and_recalls: np.ndarray) -> float:
-    precision, recall = precisions_and_recalls.mean(axis=0)
-    return 2 * precision * recall / (precision + recall)
 
 
 def main(summary: str, *jobs: Job, on_request: Sequence[Job] = ()) -> None:

@@ -18,6 +18,7 @@ from newsprism.files.pairs import read_pairs
 from newsprism.profile import readable_text
 from newsprism.research.encoder.network import Network
 from newsprism.text.language import SUPPORTED
+from newsprism.text.tone import TONES
 from newsprism.training.data import content_only, rate_pairs, rated_pairs
 from newsprism.training.metrics import pearson
 from newsprism.training.similarity import cross_validated, described, profiles_by_content, with_variants
@@ -95,6 +96,7 @@ def ablation(data: Path, folder: Path) -> None:
         return cross_validated(pairs, table * ~np.array(unwanted), names, gold[:, None])[whole, 0]
 
     dropped = {part: [any(mark in name for mark in marks) for name in names] for part, marks in PARTS.items()}
+    dropped["the tones"] = [name.startswith(tuple(TONES)) for name in names]
     dropped["style and tone"] = [i > names.index("publication gap") for i in range(len(names))]
     variants = {"everything": without([False] * len(names)), "the encoder's cosine alone": -table[whole, 0]}
     variants |= {f"without {part}": without(unwanted) for part, unwanted in dropped.items()}

@@ -130,6 +130,7 @@ def stored(inputs: Inputs, own: Collection, db: Path, http: httpx.Client, site: 
     first, second = (http.get(f"/api/articles/{id_}").json()["story"] for id_ in "01")
     merging = partial(own.merge, own.entry("0").story, own.entry("1").story)
     yield from job("merge", [*two], merging, post(f"stories/{first}/merge", {"into": second}))
+    yield from job("regroup", [], own.regroup, post("regroup", {}))
     removing = ask(http, "DELETE", "articles?before=2200-01-01")
     yield from job("remove", ["--before", "2200-01-01"], partial(own.remove, before="2200-01-01"), removing)
     own.feeds.add(f"{site}/{inputs.feed()}", typed=True)

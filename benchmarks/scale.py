@@ -15,16 +15,13 @@ from statistics import harmonic_mean
 import numpy as np
 import psutil
 from collection import large_collection
-from common import NEWSPRISM, STORY_SETS, head, main, memory_of, read, real_articles, throughput
-from scipy.sparse import csr_array
+from common import NEWSPRISM, head, main, memory_of, read, real_articles, throughput
 
 from newsprism import Article
-from newsprism.clustering.assign import assign
-from newsprism.clustering.candidates import candidate_pairs
-from newsprism.clustering.copies import find_originals
+from newsprism.clustering import pipeline
 from newsprism.clustering.linkage import link
+from newsprism.clustering.pipeline import Context, Texts
 from newsprism.clustering.same_event import same_event
-from newsprism.clustering.table import ProfileTable, as_fractions
 from newsprism.profile import Profile, profile_articles
 from newsprism.shelf import Lazy, Shelf, picked
 from newsprism.text.bags import Bag
@@ -56,6 +53,7 @@ def elsewhere(profile: Profile, world: int) -> Profile:
         profile,
         fingerprint=hashlib.sha256(f"{world}{profile.fingerprint}".encode()).hexdigest(),
         vector=np.roll(profile.vector, 29 * world),
+        headline_vector=np.roll(profile.headline_vector, 29 * world),
         gist=np.roll(profile.gist, 29 * world),
         words=renamed(profile.words),
         names=renamed(profile.names),
@@ -78,47 +76,29 @@ def million(data: Path, folder: Path) -> None:
     )
     start = time.perf_counter()
     with memory_of(psutil.Process()) as memory:
-        found = assign(picked(Lazy(texts, Article.unpack), rows), Lazy(shelf, Profile.unpack), 0, Weights())
+        articles, profiles = picked(Lazy(texts, Article.unpack), rows), Lazy(shelf, Profile.unpack)
+        found = pipeline.cluster(articles, profiles, Context.empty(MILLION), 0, Weights())
     minutes, stories = (time.perf_counter() - start) / 60, len(set(found.groups.tolist()))
     print(f"{MILLION:,} profiles in {stories:,} stories: {minutes:.1f} minutes, {max(memory):.1f} GB")
 
 
-class AllCosines(ProfileTable):
-    """The same cosines, worked out at once for every pair."""
-
-    def __init__(self, profiles: list[Profile]) -> None:
-        super().__init__(profiles)
-        self.known = {"leads": self.leads.astype(np.float32) @ self.leads.astype(np.float32).T}
-        for kind, bags in self.bags.items():
-            columns = np.unique(bags.indices, return_inverse=True)[1]
-            rows = as_fractions(csr_array((bags.data, columns, bags.indptr)))
-            self.known[kind] = (rows @ rows.T).toarray()
-
-    def cosines(self, kind: str, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-        return self.known[kind][a, b]
-
-
 def candidates(data: Path, folder: Path) -> None:
-    files = [
-        data / "semeval/articles.jsonl.gz",
-        *(data / f"stories/{name}.jsonl.gz" for name in (*STORY_SETS, "gun-violence")),
+    """Every pair of a few thousand articles is scored, so they are of one hour, when partners are many."""
+    articles = sorted(map(content_only, read(data / "stream/report.jsonl.xz")), key=lambda a: a.published)[
+        :4000
     ]
-    articles = [content_only(article) for file in files for article in read(file) if article.text][:10_000]
     articles.sort(key=lambda article: article.fingerprint)
-    profiles = profile_articles(articles, Weights())
-    table = AllCosines([profiles[row] for row in np.unique(find_originals(articles, profiles, Weights()))])
-    score, threshold = partial(same_event(Weights()), table), same_event(Weights()).threshold(table.size)
-    every = np.stack(np.triu_indices(table.size, 1))
-    above, offered = every[:, score(*every) >= threshold.base], np.stack(candidate_pairs(table))
+    model, profiles = same_event(Weights()), profile_articles(articles, Weights())
+    texts = Texts(articles, profiles, Context.empty(len(articles)), model.whitening, Weights())
+    score, size, threshold = partial(model, texts.table), texts.table.size, model.ordinary
+    every = np.flatnonzero(~texts.roundups)[np.stack(np.triu_indices((~texts.roundups).sum(), 1))]
+    above = every[:, score(*every) >= threshold.lowest]
     exhaustive, quick = (
-        link(np.arange(table.size), *pairs, score, threshold, table.langs) for pairs in (above, offered)
+        link(np.arange(size), *pairs, score, threshold) for pairs in (above, (texts.a, texts.b))
     )
     a, b = every[:, exhaustive[every[0]] == exhaustive[every[1]]]
-    direct = np.isin(a * table.size + b, offered[0] * table.size + offered[1])
-    print(
-        f"{len(articles):,} articles, {table.size:,} of them no copies; {len(a):,} "
-        f"same-story pairs by exhaustive search"
-    )
+    direct = np.isin(a * size + b, texts.a * size + texts.b)
+    print(f"{size:,} independent texts; {len(a):,} same-story pairs by exhaustive search")
     print(
         f"{np.mean(quick[a] == quick[b]):.1%} share a story through candidates, and "
         f"{direct.mean():.1%} are candidates themselves"
