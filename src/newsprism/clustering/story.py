@@ -25,6 +25,8 @@ ROW_COLUMNS = (
     *("story_headline", "story_names", "story_languages", "story_start", "story_end"),
     *("story_articles", "story_texts", "story_outlets", "copy_is_later"),
 )
+# Each step unpacks the profiles again, unless they are so few that they can be held.
+_PROFILES_HELD = 5000
 _ARTICLES_READ_FOR_NAMES = 4
 _NEARLY_CENTRAL = 0.97
 _KEY_NAMES = 3
@@ -76,6 +78,8 @@ def find_stories(
     """The stories, those with the most independent texts first. `brief` ones hold only abridged articles."""
     if not articles:
         return []
+    if len(profiles) <= _PROFILES_HELD:
+        profiles = profiles[:]
     keys = [(profile.fingerprint, article.id) for article, profile in zip(articles, profiles, strict=True)]
     order = np.array(sorted(range(len(keys)), key=keys.__getitem__))
     ids = [keys[row][1] for row in order]
