@@ -1,29 +1,18 @@
 """Change which articles a story has, keeping its summary and the log of changes in step."""
 
 import json
-import math
 import time
 from collections.abc import Sequence
-from functools import partial
 from itertools import count
 from sqlite3 import Connection
 
-import numpy as np
-
-from newsprism.clustering.copies import find_originals
-from newsprism.clustering.story import Member, describe, story_id
-from newsprism.collection.contents import load_article, load_profile, load_profiles
+from newsprism.clustering.story import story_id
+from newsprism.collection.contents import load_article
 from newsprism.collection.database import AMONG, column, listed
 from newsprism.collection.index import invalidate
-from newsprism.collection.storage.members import members_at, texts_of
+from newsprism.collection.summaries import sum_up
 from newsprism.collection.words import index_words
 from newsprism.errors import NotFound
-from newsprism.shelf import Lazy
-from newsprism.weights import Weights
-
-_ARTICLES_DESCRIBED = 12
-# A story must have e times the texts to rank with one that is this much newer.
-_COOLING_SECONDS = 2 * 86400
 
 
 def story_number(connection: Connection, id_: str) -> int:
@@ -102,9 +91,9 @@ class Editor:
         if into in self._unannounced:
             query = "UPDATE stories SET dismissed = (SELECT dismissed FROM stories WHERE number = :source)"
             self.connection.execute(f"{query} WHERE number = :into", both)
-        self._shift(rows, source, into)
+        self.shift(rows, source, into)
 
-    def _shift(self, rows: Sequence[int], source: int, into: int) -> None:
+    def shift(self, rows: Sequence[int], source: int, into: int) -> None:
         query = f"UPDATE articles SET story = ? WHERE row {AMONG} OR original {AMONG} RETURNING id"
         self._log("shrunk", source, ids := column(self.connection, query, into, listed(rows), listed(rows)))
         self.joined(into, ids)
@@ -129,46 +118,6 @@ class Editor:
         if stories := column(self.connection, query, listed(rows)):
             self._touched.update(stories)
             invalidate(self.connection)
-
-    def move_for_user(self, row: int, into: int | None) -> int:
-        """Move an article and its copies to a story, or to a new one, and keep the two stories apart."""
-        [article] = members_at(self.connection, [row])
-        source, query = (
-            article.story,
-            "SELECT 1 FROM articles WHERE story = ?1 AND row != ?2 AND original IS NOT ?2",
-        )
-        alone = not column(self.connection, f"{query} LIMIT 1", source, row)
-        if into == source or (alone and into is None):
-            return source
-        self.unfold([row])
-        if alone and into:
-            self.merge(source, into)
-        else:
-            into = into or self.new_story(article.fingerprint, article.id)
-            self.connection.execute(
-                "INSERT OR IGNORE INTO apart VALUES (:a, :b), (:b, :a)", {"a": source, "b": into}
-            )
-            self._shift([row], source, into)
-        self.connection.execute("UPDATE articles SET held = 1 WHERE row = ?1 OR original = ?1", [row])
-        self._fold_copies(into)
-        return into
-
-    def merge_for_user(self, story: int, into: int) -> None:
-        """The articles that the two have now stay together for good."""
-        if story != into:
-            self.merge(story, into)
-            self.connection.execute("UPDATE articles SET held = 1 WHERE story = ?", [into])
-            self._fold_copies(into)
-
-    def _fold_copies(self, story: int) -> None:
-        """A copy that was parted from its original is a copy again when the two meet."""
-        texts = texts_of(self.connection, story)
-        rows, free = [text.row for text in texts], np.array([not text.held for text in texts])
-        articles = Lazy(rows, partial(load_article, self.connection))
-        originals = find_originals(articles, load_profiles(self.connection, rows), Weights(), settled=free)
-        for row, original in zip(rows, originals, strict=True):
-            if row != rows[original]:
-                self.fold(row, rows[original], story)
 
     def remove(self, rows: Sequence[int]) -> None:
         if not rows:
@@ -195,7 +144,7 @@ class Editor:
                 self._log("removed", story)
                 self.connection.execute("DELETE FROM stories WHERE number = ?", [story])
             else:
-                self._sum_up(story)
+                sum_up(self.connection, story)
 
     def _log(self, kind: str, story: int, ids: Sequence[str] = (), into: str | None = None) -> None:
         self._touched.add(story)
@@ -204,35 +153,3 @@ class Editor:
             "FROM stories WHERE number = ?",
             (kind, json.dumps(ids), into, time.time(), story),
         )
-
-    def _sum_up(self, story: int) -> None:
-        connection = self.connection
-        articles, texts, outlets, fresh = connection.execute(
-            "SELECT count(*), sum(original IS NULL), count(DISTINCT outlet), max(fresh) "
-            "FROM articles WHERE story = ?",
-            [story],
-        ).fetchone()
-        dated = "SELECT published FROM articles WHERE story = ?1 AND published IS NOT NULL ORDER BY time"
-        languages = column(
-            connection,
-            "SELECT lang FROM articles WHERE story = ? GROUP BY lang ORDER BY count(*) DESC",
-            story,
-        )
-        heat = math.log(texts) + fresh / _COOLING_SECONDS
-        connection.execute(
-            f"""UPDATE stories SET articles = ?2, texts = ?3, outlets = ?4, heat = ?5, languages = ?6,
-                start = ({dated} LIMIT 1), "end" = ({dated} DESC LIMIT 1) WHERE number = ?1""",
-            (story, articles, texts, outlets, heat, json.dumps(languages)),
-        )
-        query = """SELECT row FROM articles WHERE story = ? AND original IS NULL
-            ORDER BY lang = ? DESC, published IS NULL, time DESC, row LIMIT ?"""
-        sample = column(connection, query, story, languages[0], _ARTICLES_DESCRIBED)
-        if [listed(sample)] != column(connection, "SELECT sample FROM stories WHERE number = ?", story):
-            loaded = ((load_article(connection, row), load_profile(connection, row)) for row in sample)
-            seen = describe(
-                [(Member(article, profile.lang, None, False), profile) for article, profile in loaded]
-            )
-            connection.execute(
-                "UPDATE stories SET headline = ?, headline_lang = ?, names = ?, sample = ? WHERE number = ?",
-                (seen.headline, seen.headline_lang, json.dumps(seen.names), listed(sample), story),
-            )

@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from newsprism.article import Article
 from newsprism.clustering.pipeline import checked_breadth
-from newsprism.collection import views
+from newsprism.collection import user_edits, views
 from newsprism.collection.adding import Adder, Addition
 from newsprism.collection.contents import (
     load_article,
@@ -120,14 +120,14 @@ class Collection:
         with self._editing() as editor:
             row = row_of(editor.connection, article)
             return editor.id_of(
-                editor.move_for_user(row, story_number(editor.connection, story) if story else None)
+                user_edits.move(editor, row, story_number(editor.connection, story) if story else None)
             )
 
     def merge(self, story: str, into: str) -> str:
         """Make one story part of another, whose id is returned. The old id still resolves."""
         with self._editing() as editor:
             home = story_number(editor.connection, into)
-            editor.merge_for_user(story_number(editor.connection, story), home)
+            user_edits.merge(editor, story_number(editor.connection, story), home)
             return editor.id_of(home)
 
     def regroup(self, *, breadth: float | None = None) -> Regrouping:
