@@ -11,7 +11,7 @@ from sites import page_of, serving
 from test_reading import table
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("src/newsprism/weights/*.md")]
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("src/newsprism/weights/*.md")]
 
 
 def blocks(page, language):
