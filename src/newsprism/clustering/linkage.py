@@ -80,9 +80,8 @@ def representatives(groups: np.ndarray) -> np.ndarray:
     order = np.argsort(groups, kind="stable")
     rank = np.arange(len(groups)) - groups[order].searchsorted(groups[order])
     members = np.full((groups.max() + 1, REPRESENTATIVES), -1)
-    members[groups[order][rank < REPRESENTATIVES], rank[rank < REPRESENTATIVES]] = order[
-        rank < REPRESENTATIVES
-    ]
+    first = rank < REPRESENTATIVES
+    members[groups[order][first], rank[first]] = order[first]
     return members
 
 

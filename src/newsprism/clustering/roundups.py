@@ -33,8 +33,9 @@ def find_roundups(articles: Sequence[Article], profiles: Sequence[Profile], weig
         roundups[start : start + _BLOCK] = table @ slopes >= settings["threshold"]
         suspicion, briefs = trees.predict(table[:, MEASURES]), settings["briefs"]
         for row in np.flatnonzero(suspicion >= briefs["suspects"]).tolist():
-            score = suspicion[row] + briefs["slope"] * paragraph_likeness(articles[start + row])
-            roundups[start + row] |= profiles[start + row].supported and score >= briefs["threshold"]
+            if not roundups[start + row] and profiles[start + row].supported:
+                score = suspicion[row] + briefs["slope"] * paragraph_likeness(articles[start + row])
+                roundups[start + row] = score >= briefs["threshold"]
     return roundups
 
 

@@ -41,7 +41,7 @@ def load_profile(connection: Connection, row: int) -> Profile:
     return Profile.unpack(load_packed(connection, row))
 
 
-def load_profiles(connection: Connection, rows: Iterable[int]) -> Sequence[Profile]:
+def load_profiles(connection: Connection, rows: Sequence[int]) -> Sequence[Profile]:
     return Lazy(rows, lambda row: load_profile(connection, row))
 
 

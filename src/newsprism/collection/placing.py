@@ -1,6 +1,7 @@
 """Group new articles together with the stored stories that they touch, or group a whole collection anew."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache, partial
 from sqlite3 import Connection
 from typing import NamedTuple
@@ -62,10 +63,8 @@ class RecentTerms:
 
 def place_all(connection: Connection, breadth: float) -> Placement:
     stored = members.all_members(connection)
-    rows, sides = np.array([(member.row, member.story) for member in stored]).T
-    context = Context(
-        np.zeros(len(rows), bool), np.arange(len(rows)), sides, members.parted_stories(connection)
-    )
+    rows, sides = [member.row for member in stored], np.array([member.story for member in stored])
+    context = replace(Context.empty(len(rows)), sides=sides, parted=members.parted_stories(connection))
     articles = Lazy(rows, partial(load_article, connection))
     return Placement(stored, cluster(articles, load_profiles(connection, rows), context, breadth, Weights()))
 
@@ -104,14 +103,13 @@ class Placer:
     def _touched(self, index: np.ndarray) -> list[StoredMember]:
         """The stored texts that a new article comes close to."""
         asking, found = neighbours(self._made.entries, index["entry"], index["independent"], _NEIGHBOURS)
+        found = index["row"][found]
         # The index may still list an article that has since been replaced, or found to be a copy.
-        near = [
-            m for m in members.members_at(self._connection, np.unique(index["row"][found])) if not m.original
-        ]
+        near = [m for m in members.members_at(self._connection, np.unique(found)) if not m.original]
         if not near:
             return []
         rows, model = np.array([member.row for member in near]), same_event(Weights())
-        present = np.isin(found := index["row"][found], rows)
+        present = np.isin(found, rows)
         profiles = [*map(self._stored_profile, rows.tolist()), *self._made.profiles]
         a, b = distinct_pairs(rows.searchsorted(found[present]), asking[present] + len(rows), len(profiles))
         table = ProfileTable(profiles, model.whitening, self._counts, counted=np.ones(len(profiles), bool))
