@@ -118,7 +118,6 @@ def test_two_incidents_in_one_town_are_alike_in_geography(examples):
     assert rate(examples["market-fire"], examples["road-crash"]).geography < 1.5
 
 
-@pytest.mark.xfail(strict=True, reason="A fault: nothing fitted has replaced the rule for kinds of incident")
 def test_two_kinds_of_incident_in_the_same_phrases_are_dissimilar(examples):
     assert rate(examples["market-fire"], examples["road-crash"]).overall > 3
 

@@ -1,4 +1,4 @@
-"""Floors under the ratings of texts that are set in different countries and share no name.
+"""Floors under the ratings of texts that are set in different countries or report different incidents.
 
 Real news is full of such look-alikes. SemEval's pairs have almost none, so the heads cannot learn them.
 """
@@ -6,10 +6,18 @@ Real news is full of such look-alikes. SemEval's pairs have almost none, so the 
 import math
 from collections.abc import Mapping
 
+import numpy as np
+
+from newsprism.clustering.same_event import same_event
+from newsprism.clustering.table import ProfileTable
+from newsprism.profile import Profile
+from newsprism.text.incidents import incident_conflict
 from newsprism.weights import Weights, until_refitted
 
 # A headline names too few places for their absence to mean anything.
 _MIN_LOG_WORDS = math.log(30)
+# A slighter conflict is only one lead read less surely than the other.
+_CLEAR_CONFLICT = 0.4
 
 
 def set_elsewhere(features: Mapping[str, float]) -> bool:
@@ -20,16 +28,27 @@ def set_elsewhere(features: Mapping[str, float]) -> bool:
     )
 
 
+def other_incident(a: Profile, b: Profile, directions: np.ndarray, weights: Weights) -> bool:
+    """One event can be both a crash and a fire, so the same-event score must agree that these are two."""
+    if incident_conflict(a.vector, b.vector, directions) < _CLEAR_CONFLICT:
+        return False
+    model = same_event(weights)
+    table = ProfileTable([a, b], model.whitening, counted=np.ones(2, bool))
+    return bool(model(table, np.array([0]), np.array([1]))[0] < 0)
+
+
 @until_refitted
-def _fitted(weights: Weights) -> tuple[dict[str, float], float]:
-    _, settings = weights.load("floors")
-    return settings["floors"], settings["certainty"]
+def _fitted(weights: Weights) -> tuple[np.ndarray, dict]:
+    tensors, settings = weights.load("floors")
+    return tensors["incidents"], settings
 
 
 def with_floors(
-    ratings: dict[str, float], features: Mapping[str, float], weights: Weights
+    ratings: dict[str, float], pair: tuple[Profile, Profile], features: Mapping[str, float], weights: Weights
 ) -> dict[str, float]:
-    if not set_elsewhere(features):
-        return ratings
-    floors, certainty = _fitted(weights)
-    return {name: rating + certainty * max(floors[name] - rating, 0) for name, rating in ratings.items()}
+    directions, fitted = _fitted(weights)
+    signs = {"elsewhere": set_elsewhere(features), "incident": other_incident(*pair, directions, weights)}
+    for kind in filter(signs.get, signs):
+        floors, certainty = fitted[kind]["floors"], fitted[kind]["certainty"]
+        ratings = {name: own + certainty * max(floors.get(name, 0) - own, 0) for name, own in ratings.items()}
+    return ratings

@@ -105,7 +105,7 @@ class Scorer:
         if a.fingerprint == b.fingerprint:
             scores = dict.fromkeys(self.dimensions, MOST_ALIKE)
         elif self.floors:
-            scores = with_floors(scores, features, self._weights)
+            scores = with_floors(scores, pair, features, self._weights)
         unsupported = tuple(sorted({profile.lang for profile in pair if not profile.supported}))
         return {name: round(value, 4) for name, value in scores.items()} | {
             "unsupported_languages": unsupported

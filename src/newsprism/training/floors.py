@@ -1,13 +1,15 @@
-"""Fit the floors for texts that are set in different countries."""
+"""Fit the floors for texts that are set in different countries, or report different kinds of incident."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
 import numpy as np
 
 from newsprism.profile import Profile
 from newsprism.similarity.features import pair_features
-from newsprism.similarity.lookalikes import set_elsewhere
+from newsprism.similarity.lookalikes import other_incident, set_elsewhere
 from newsprism.similarity.scorer import DIMENSIONS, MOST_ALIKE
+from newsprism.text.incidents import incident_directions
 from newsprism.training.data import RatedPair
 from newsprism.training.stream import Stream
 from newsprism.weights import Weights
@@ -20,19 +22,36 @@ def fit_floors(
     rated: Mapping[str, Profile],
     out: Weights,
 ) -> None:
-    """A floor is what nine in ten such rated pairs reach. The stream says how often they are other events."""
-    apart = [p for p in pairs if set_elsewhere(pair_features(rated[p.a.fingerprint], rated[p.b.fingerprint]))]
-    floors = {
-        name.lower(): round(
-            float(np.quantile([p.ratings.get(name, MOST_ALIKE) for p in apart] or [0], 0.1)), 2
-        )
-        for name in DIMENSIONS
+    """The rated pairs that show a sign give its floors. The stream says how often it means two events."""
+
+    def fitted(
+        shows: Callable[[Profile, Profile], bool], dimensions: Sequence[str], floor: Callable[[list], float]
+    ) -> dict[str, object]:
+        ratings = [p.ratings for p in pairs if shows(rated[p.a.fingerprint], rated[p.b.fingerprint])]
+        other = [
+            row in seed.other
+            for seed in stream.seeds
+            for row in seed.same + seed.related + seed.other
+            if shows(whole[seed.row], whole[row])
+        ]
+        return {
+            "floors": {
+                name.lower(): round(float(floor([own.get(name, MOST_ALIKE) for own in ratings] or [0])), 2)
+                for name in dimensions
+            },
+            "certainty": round(sum(other) / (len(other) + 1), 3),
+            "rated pairs": len(ratings),
+            "pairs of the stream": len(other),
+        }
+
+    directions = incident_directions()
+    settings = {
+        # A sign of place says little about most dimensions, so its floors are what nine in ten pairs reach.
+        "elsewhere": fitted(
+            lambda a, b: set_elsewhere(pair_features(a, b)), DIMENSIONS, partial(np.quantile, q=0.1)
+        ),
+        "incident": fitted(
+            partial(other_incident, directions=directions, weights=out), ("Overall", "Narrative"), np.mean
+        ),
     }
-    other = [
-        row in seed.other
-        for seed in stream.seeds
-        for row in seed.same + seed.related + seed.other
-        if set_elsewhere(pair_features(whole[seed.row], whole[row]))
-    ]
-    counts = {"rated pairs": len(apart), "pairs of the stream": len(other)}
-    out.save("floors", {}, {"floors": floors, "certainty": round(sum(other) / (len(other) + 1), 3), **counts})
+    out.save("floors", {"incidents": directions}, dict(settings))

@@ -83,8 +83,9 @@ def _refit_stories(
         whole = profile_articles(stream.articles, out)
         corpus = data / "credibility" / "train"
         others = [item.article for item in read_labelled([corpus], options)] if corpus.is_dir() else []
-        fit_floors(stream, whole, pairs, rated, out)
         log.info("Fitting the classifier of round-ups")
         fit_roundups(stream, whole, list(map(content_only, others)), out)
     log.info("Fitting the same-event score")
     fit_stories(stream, whole, known, pairs, rated, out)
+    if stream:
+        fit_floors(stream, whole, pairs, rated, out)
