@@ -8,8 +8,8 @@ from common import STORY_SETS, main, read, story_set
 
 import newsprism
 from newsprism.evaluation.ratings import RatingEvaluation
-from newsprism.files.options import ReadOptions
-from newsprism.files.pairs import read_pairs
+from newsprism.formats.options import ReadOptions
+from newsprism.formats.pairs import read_pairs
 from newsprism.report.evaluation import show_evaluation
 from newsprism.training.data import content_only, rate_pairs, ratings_of
 from newsprism.training.metrics import bcubed, bcubed_f1

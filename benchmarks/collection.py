@@ -31,8 +31,8 @@ from common import (
 
 import newsprism
 from newsprism import Collection
-from newsprism.files.options import ReadOptions
-from newsprism.files.pairs import read_pairs
+from newsprism.formats.options import ReadOptions
+from newsprism.formats.pairs import read_pairs
 from newsprism.training.data import content_only
 from newsprism.training.metrics import bcubed, bcubed_f1
 

@@ -12,8 +12,8 @@ from common import main
 import newsprism
 from newsprism import Article, Verdict
 from newsprism.credibility.verdict import LABELS
-from newsprism.files.labels import read_labelled
-from newsprism.files.options import ReadOptions
+from newsprism.formats.labels import read_labelled
+from newsprism.formats.options import ReadOptions
 from newsprism.training.credibility import fit_credibility
 from newsprism.training.credibility_data import training_corpus
 from newsprism.training.metrics import confusion_matrix, macro_f1

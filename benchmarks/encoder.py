@@ -13,8 +13,8 @@ from newsprism.encoder.pieces import split_pieces
 from newsprism.encoder.source import WEIGHTS_FILE, model_files
 from newsprism.encoder.vectors import encode
 from newsprism.evaluation.ratings import bootstrap, interval
-from newsprism.files.options import ReadOptions
-from newsprism.files.pairs import read_pairs
+from newsprism.formats.options import ReadOptions
+from newsprism.formats.pairs import read_pairs
 from newsprism.profile import readable_text
 from newsprism.research.encoder.network import Network
 from newsprism.text.language import SUPPORTED

@@ -8,9 +8,9 @@ import json
 from pathlib import Path
 
 import newsprism
-from newsprism.files.labels import read_labelled
-from newsprism.files.options import ReadOptions
-from newsprism.files.output import write_rows
+from newsprism.formats.labels import read_labelled
+from newsprism.formats.options import ReadOptions
+from newsprism.formats.output import write_rows
 from newsprism.training.credibility_data import usable
 
 # What two cores allow. Leave these out to train at the paper's settings.

@@ -14,7 +14,7 @@ from xlsxwriter import Workbook
 
 import newsprism
 from newsprism import Article
-from newsprism.files.output import write_rows
+from newsprism.formats.output import write_rows
 
 
 def page(rows: list[dict]) -> bytes:

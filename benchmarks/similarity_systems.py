@@ -14,9 +14,9 @@ from typing import Any, NamedTuple
 import newsprism
 from newsprism.catalogue import system_info
 from newsprism.encoder.source import REPOSITORY as MINILM
-from newsprism.files.options import ReadOptions
-from newsprism.files.output import write_rows
-from newsprism.files.pairs import read_pairs
+from newsprism.formats.options import ReadOptions
+from newsprism.formats.output import write_rows
+from newsprism.formats.pairs import read_pairs
 from newsprism.training.data import ratings_of
 
 ENGLISH_MINILM = "sentence-transformers/all-MiniLM-L6-v2"

@@ -11,8 +11,8 @@ from common import NEWSPRISM, run, save, throughput
 import newsprism
 from newsprism.credibility.checker import read
 from newsprism.encoder.source import REPOSITORY
-from newsprism.files.options import ReadOptions
-from newsprism.files.pairs import read_pairs
+from newsprism.formats.options import ReadOptions
+from newsprism.formats.pairs import read_pairs
 
 MPNET = "sentence-transformers/paraphrase-multilingual-mpnet-base-v2"
 HERE = Path(__file__).parent

@@ -11,7 +11,7 @@ from common import main
 
 import newsprism
 from newsprism import Article, Collection
-from newsprism.files.options import ReadOptions
+from newsprism.formats.options import ReadOptions
 from newsprism.training.stream import Stream, read_stream
 
 DRAWS = 50

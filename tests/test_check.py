@@ -15,7 +15,7 @@ from newsprism.credibility.checker import read
 from newsprism.credibility.default import default_checker
 from newsprism.credibility.graph import context_features
 from newsprism.credibility.vectors import sentence_vectors
-from newsprism.files.labels import Labelled
+from newsprism.formats.labels import Labelled
 from newsprism.research.credibility.default import DefaultGraph
 from newsprism.training.credibility_data import training_corpus
 from newsprism.weights import Weights

@@ -7,8 +7,8 @@ from safetensors.torch import load_file
 
 import newsprism
 from newsprism import Article, NewsprismError
-from newsprism.files.labels import read_labelled
-from newsprism.files.options import ReadOptions
+from newsprism.formats.labels import read_labelled
+from newsprism.formats.options import ReadOptions
 from newsprism.research import loop
 from newsprism.research.credibility.systems import Gat
 

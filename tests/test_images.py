@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from newsprism import Article, NewsprismError
-from newsprism.files.download import download
+from newsprism.net.download import download
 from newsprism.research import images
 
 

@@ -12,7 +12,7 @@ from test_reading import read_reporting
 from warcio import StatusAndHeaders, WARCWriter
 
 import newsprism
-from newsprism.files.pages import page_fields
+from newsprism.formats.pages import page_fields
 
 NOTICE = (
     "We and our 312 partners use cookies and similar technologies to store and "

@@ -104,8 +104,8 @@ def test_any_two_texts(first, second):
 def test_accuracy_holds_on_held_out_pairs(shared):
     import numpy as np
 
-    from newsprism.files.options import ReadOptions
-    from newsprism.files.pairs import read_pairs
+    from newsprism.formats.options import ReadOptions
+    from newsprism.formats.pairs import read_pairs
     from newsprism.training.data import content_only, ratings_of
 
     pairs = read_pairs(shared / "semeval/test.csv", ReadOptions())

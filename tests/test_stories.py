@@ -15,7 +15,7 @@ import newsprism
 from newsprism import Article, NewsprismError
 from newsprism.clustering import candidates
 from newsprism.clustering.linkage import Threshold, link
-from newsprism.files.options import ReadOptions
+from newsprism.formats.options import ReadOptions
 from newsprism.training.stream import read_stream
 
 CASES = Path(__file__).parent / "cases" / "stories"

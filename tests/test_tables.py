@@ -20,7 +20,7 @@ from test_reading import EXPECTED, JSON_LINES, ROWS, read_reporting, table
 import newsprism
 from newsprism import NewsprismError
 from newsprism.examples import EXAMPLES
-from newsprism.files.output import write_rows
+from newsprism.formats.output import write_rows
 
 
 @pytest.mark.parametrize(

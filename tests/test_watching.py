@@ -7,7 +7,7 @@ from sites import page_of, rss, trickle
 
 import newsprism
 from newsprism import Polling
-from newsprism.files.download import is_public
+from newsprism.net.download import is_public
 
 LOCAL = Polling(allow_private=True, spacing=0)
 

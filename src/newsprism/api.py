@@ -11,9 +11,9 @@ from newsprism.catalogue import DEFAULT, SystemInfo, Task, all_systems, import_r
 from newsprism.credibility.verdict import UNTESTED_LANGUAGE, Verdict
 from newsprism.dates import DateOrder
 from newsprism.errors import InputError
-from newsprism.files.articles import ArticleInput, Articles, ShelvedArticles, read_articles, shelve_articles
-from newsprism.files.options import OnSkip, ReadOptions, warn_of_skip
-from newsprism.files.pairs import Pairs, read_pairs, rows_of
+from newsprism.formats.articles import ArticleInput, Articles, ShelvedArticles, read_articles, shelve_articles
+from newsprism.formats.options import OnSkip, ReadOptions, warn_of_skip
+from newsprism.formats.pairs import Pairs, read_pairs, rows_of
 from newsprism.profile import Profile, shelved_profiles
 from newsprism.progress import log
 from newsprism.selection import (

@@ -107,7 +107,7 @@ def search(
 @with_filter
 def export(run: Run, db: Path, output: Path | None, where: "Filter") -> None:
     """Write out every stored article, with its story and its own columns."""
-    from newsprism.files.output import write_json_lines
+    from newsprism.formats.output import write_json_lines
 
     if output and output != Path("-"):
         opened(db).export(output, where=where)

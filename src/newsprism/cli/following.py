@@ -9,13 +9,13 @@ import click
 from newsprism.cli.options import PATH, Decorator, output_option, stacked
 from newsprism.cli.run import Run, with_reading, with_run
 from newsprism.cli.stored import db_option, mode_option, opened, with_filter
-from newsprism.collection.pace import Polling
+from newsprism.collection.feeds.pace import Polling
 from newsprism.errors import InputError
 from newsprism.progress import log
 
 if TYPE_CHECKING:
+    from newsprism.collection.feeds.polling import Poll
     from newsprism.collection.filters import Filter
-    from newsprism.collection.polling import Poll
 
 _DEFAULT_PORT = 8750
 
@@ -48,9 +48,9 @@ def watch(run: Run, sources: tuple[str, ...], db: Path, once: bool, **polling: A
 
     FEED is an address or an OPML file. The collection remembers its feeds, so later runs need none.
     """
-    from newsprism.files.contents import is_address
-    from newsprism.files.feeds import listed_feeds
-    from newsprism.files.sources import load
+    from newsprism.formats.contents import is_address
+    from newsprism.formats.feeds import listed_feeds
+    from newsprism.formats.sources import load
 
     def report(poll: "Poll") -> None:
         if poll.error:
@@ -80,7 +80,7 @@ def watch(run: Run, sources: tuple[str, ...], db: Path, once: bool, **polling: A
 @with_run
 def feeds(run: Run, db: Path, output: Path | None, unwanted: str | None) -> None:
     """List the feeds that a collection follows, and how each has fared."""
-    from newsprism.collection.subscriptions import Subscription
+    from newsprism.collection.feeds.subscriptions import Subscription
     from newsprism.report import terminal, wording
     from newsprism.report.results import as_row, columns_of
 
@@ -132,7 +132,7 @@ def track(
     from newsprism.collection.tallies import Tally
     from newsprism.collection.tracking import Tracker
     from newsprism.collection.views import StoredStory
-    from newsprism.files.output import whole_file
+    from newsprism.formats.output import whole_file
     from newsprism.report.atom import ENTRIES, atom_feed
     from newsprism.report.results import as_row, columns_of
     from newsprism.report.terminal import show_rows

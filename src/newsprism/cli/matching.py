@@ -110,7 +110,7 @@ def score(
     PAIRS is a table of article ids, in columns a and b or as SemEval's pair_id.
     """
     from newsprism import api
-    from newsprism.files.pairs import read_pairs
+    from newsprism.formats.pairs import read_pairs
     from newsprism.report.terminal import show_scores
 
     run.guard([pairs, *inputs], output)

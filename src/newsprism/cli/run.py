@@ -36,7 +36,7 @@ class Run:
         encoding: str | None = None,
         allow_private: bool = False,
     ) -> None:
-        from newsprism.files.options import ReadOptions
+        from newsprism.formats.options import ReadOptions
 
         columns = {field.lower(): name for field, name in column.items()}
         self.options = ReadOptions(columns, date_order, encoding, self.skip, allow_private=allow_private)
@@ -47,8 +47,8 @@ class Run:
         click.echo(_printable(f"Skipped {message}"), err=True)
 
     def read(self, inputs: Sequence[str], dates: bool = True) -> "Sequence[Article]":
-        from newsprism.files.articles import shelve_articles
-        from newsprism.files.sources import STANDARD_INPUT
+        from newsprism.formats.articles import shelve_articles
+        from newsprism.formats.sources import STANDARD_INPUT
 
         if not inputs and sys.stdin.isatty():
             raise click.UsageError("Name a file or folder of articles, or pipe them in.")
@@ -65,7 +65,7 @@ class Run:
         html: Path | None = None,
         db: Path | None = None,
     ) -> None:
-        from newsprism.files.output import OUTPUT_SUFFIXES, check_destination
+        from newsprism.formats.output import OUTPUT_SUFFIXES, check_destination
 
         if output and html and output.resolve() == html.resolve():
             raise click.UsageError("-o and --html name the same file.")
@@ -84,7 +84,7 @@ class Run:
         show: Callable[[], None],
     ) -> None:
         """Rows go to the file; without one, a terminal gets `show` and a pipe gets JSON Lines."""
-        from newsprism.files.output import write_json_lines, write_rows
+        from newsprism.formats.output import write_json_lines, write_rows
 
         if output and output != Path("-"):
             write_rows(rows, columns, output)

@@ -14,7 +14,7 @@ from newsprism.collection.index import Index
 from newsprism.collection.placing import Placer, RecentTerms
 from newsprism.collection.words import index_words
 from newsprism.collection.writing import Writer
-from newsprism.files.options import OnSkip
+from newsprism.formats.options import OnSkip
 from newsprism.profile import profile_job
 from newsprism.shelf import picked
 from newsprism.weights import Weights

@@ -20,15 +20,15 @@ from newsprism.collection.contents import (
 )
 from newsprism.collection.database import AMONG, Database, column, listed
 from newsprism.collection.editing import Editor, story_number
+from newsprism.collection.feeds.pace import Polling
+from newsprism.collection.feeds.polling import Poll, Poller
+from newsprism.collection.feeds.subscriptions import Subscriptions
 from newsprism.collection.filters import Filter, moment
 from newsprism.collection.index import Index
-from newsprism.collection.pace import Polling
-from newsprism.collection.polling import Poll, Poller
 from newsprism.collection.regrouping import Regrouping, regroup
 from newsprism.collection.relevance import Query
 from newsprism.collection.search import best_matches, checked_query
 from newsprism.collection.storage.breadth import load_breadth
-from newsprism.collection.subscriptions import Subscriptions
 from newsprism.collection.tallies import FACETS, Facet, Tally, commonest, published_between, tallies
 from newsprism.collection.tracking import Coverage, Tracker, Trackers
 from newsprism.collection.upkeep import Upkeep
@@ -36,9 +36,9 @@ from newsprism.collection.words import Mode, is_exact
 from newsprism.credibility.default import default_checker, verdict_version
 from newsprism.credibility.verdict import Verdict
 from newsprism.errors import InputError
-from newsprism.files.articles import Articles, shelve_articles
-from newsprism.files.options import OnSkip, ReadOptions, warn_of_skip
-from newsprism.files.output import OUTPUT_SUFFIXES, check_destination, write_rows
+from newsprism.formats.articles import Articles, shelve_articles
+from newsprism.formats.options import OnSkip, ReadOptions, warn_of_skip
+from newsprism.formats.output import OUTPUT_SUFFIXES, check_destination, write_rows
 from newsprism.weights import Weights
 from newsprism.workers import Compute
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from newsprism.credibility.checker import Checker, read
 from newsprism.errors import InputError
-from newsprism.files.labels import Labelled
+from newsprism.formats.labels import Labelled
 from newsprism.training.metrics import class_scores, confusion_matrix, macro_f1
 
 _MAPS_PER_LABEL = 2

@@ -16,7 +16,7 @@ from torch import Tensor, nn
 from newsprism.article import Article
 from newsprism.cache import cache_root
 from newsprism.errors import InputError
-from newsprism.files.download import download
+from newsprism.net.download import download
 from newsprism.progress import log, progress_bar
 from newsprism.research.backbones import pretrained
 from newsprism.research.system import Settings

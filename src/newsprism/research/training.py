@@ -13,8 +13,8 @@ import torch
 from newsprism.catalogue import system_class, system_info
 from newsprism.credibility.checker import read
 from newsprism.errors import InputError
-from newsprism.files.labels import Labelled, read_labelled
-from newsprism.files.options import ReadOptions
+from newsprism.formats.labels import Labelled, read_labelled
+from newsprism.formats.options import ReadOptions
 from newsprism.progress import log
 from newsprism.research.credibility.base import Example
 from newsprism.research.loop import CHECKPOINT_FILE, fit, split_by_group

@@ -12,7 +12,7 @@ from newsprism.article import Article
 from newsprism.credibility.checker import Reading, read
 from newsprism.credibility.verdict import LABELS, TRUSTED
 from newsprism.errors import InputError
-from newsprism.files.labels import Labelled
+from newsprism.formats.labels import Labelled
 from newsprism.text.outlets import without_own_name
 from newsprism.workers import map_chunks, threads
 

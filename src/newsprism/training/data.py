@@ -9,12 +9,12 @@ from pathlib import Path
 
 from newsprism.article import Article
 from newsprism.errors import InputError
-from newsprism.files.articles import read_articles
-from newsprism.files.columns import cell_text
-from newsprism.files.formats import read_records
-from newsprism.files.options import ReadOptions
-from newsprism.files.pairs import Pair, is_pair_table, read_pairs, rows_of
-from newsprism.files.sources import Source, format_of, load
+from newsprism.formats.articles import read_articles
+from newsprism.formats.columns import cell_text
+from newsprism.formats.kinds import read_records
+from newsprism.formats.options import ReadOptions
+from newsprism.formats.pairs import Pair, is_pair_table, read_pairs, rows_of
+from newsprism.formats.sources import Source, format_of, load
 from newsprism.similarity.scorer import DIMENSIONS, LEAST_ALIKE, MOST_ALIKE
 
 # The official evaluation file abbreviates three of the dimensions.

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from newsprism.errors import InputError
-from newsprism.files.articles import read_articles
-from newsprism.files.labels import read_labelled
-from newsprism.files.options import ReadOptions
+from newsprism.formats.articles import read_articles
+from newsprism.formats.labels import read_labelled
+from newsprism.formats.options import ReadOptions
 from newsprism.profile import Profile, profile_articles
 from newsprism.progress import log
 from newsprism.text.tone import TONES, tone_directions

@@ -11,8 +11,8 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from newsprism.article import Article
-from newsprism.files.articles import read_articles
-from newsprism.files.options import ReadOptions
+from newsprism.formats.articles import read_articles
+from newsprism.formats.options import ReadOptions
 from newsprism.training.data import content_only
 
 ABSENT = -1

@@ -9,8 +9,8 @@ from newsprism.collection.regrouping import Regrouping
 from newsprism.collection.views import Entry, Order, StoredStory
 from newsprism.collection.words import Mode
 from newsprism.errors import InputError
-from newsprism.files.contents import fetch, kind_of
-from newsprism.files.options import ReadOptions
+from newsprism.formats.contents import fetch, kind_of
+from newsprism.formats.options import ReadOptions
 from newsprism.web.downloads import json_lines_download
 from newsprism.web.schemas import (
     Added,

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Request, Response
 
-from newsprism.collection.subscriptions import Subscription
+from newsprism.collection.feeds.subscriptions import Subscription
 from newsprism.collection.tallies import Tally
 from newsprism.collection.tracking import Coverage, Tracker
 from newsprism.collection.views import StoredStory

@@ -6,7 +6,7 @@ from itertools import islice
 
 from fastapi.responses import Response, StreamingResponse
 
-from newsprism.files.output import Row, write_json_lines, write_table
+from newsprism.formats.output import Row, write_json_lines, write_table
 
 
 def csv_download(rows: Iterable[Row], columns: Sequence[str], name: str) -> Response:

@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from newsprism.files.limits import MEGABYTE
+from newsprism.formats.limits import MEGABYTE
 
 MAX_REQUEST_BYTES = 25 * MEGABYTE
 MAX_UPLOAD_BYTES = 500 * MEGABYTE

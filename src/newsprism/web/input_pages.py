@@ -7,7 +7,7 @@ from fastapi import APIRouter, Form, Request, Response, UploadFile
 
 from newsprism.errors import InputError
 from newsprism.examples import EXAMPLES
-from newsprism.files.options import ReadOptions
+from newsprism.formats.options import ReadOptions
 from newsprism.web.guard import UPLOAD_PATH, is_loopback
 from newsprism.web.rendering import render, see
 from newsprism.web.site import Text, TheCollection, TheSite

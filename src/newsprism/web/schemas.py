@@ -9,8 +9,8 @@ from newsprism.article import Article
 from newsprism.collection.adding import Addition
 from newsprism.collection.views import Change
 from newsprism.errors import InputError
-from newsprism.files.articles import read_articles
-from newsprism.files.options import ReadOptions
+from newsprism.formats.articles import read_articles
+from newsprism.formats.options import ReadOptions
 
 Item = TypeVar("Item")
 

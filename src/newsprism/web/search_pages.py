@@ -10,9 +10,9 @@ from newsprism.collection.relevance import RELEVANT
 from newsprism.collection.store import Collection
 from newsprism.collection.words import Mode, is_exact
 from newsprism.errors import InputError
-from newsprism.files.contents import kind_of
-from newsprism.files.options import ReadOptions
-from newsprism.files.plain_text import split_title
+from newsprism.formats.contents import kind_of
+from newsprism.formats.options import ReadOptions
+from newsprism.formats.plain_text import split_title
 from newsprism.report.results import SEARCH_COLUMNS, search_row
 from newsprism.web.downloads import csv_download
 from newsprism.web.rendering import PAGE_SIZE, headlines, readers_languages, render, see

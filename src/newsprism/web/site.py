@@ -7,8 +7,8 @@ from typing import Annotated, Any
 
 from fastapi import Depends, Form, Query, Request
 
+from newsprism.collection.feeds.pace import Polling
 from newsprism.collection.filters import Filter
-from newsprism.collection.pace import Polling
 from newsprism.collection.store import Collection
 from newsprism.web.uploads import Uploads
 

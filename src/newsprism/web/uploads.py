@@ -11,11 +11,11 @@ from fastapi import UploadFile
 
 from newsprism.collection.store import Collection
 from newsprism.errors import InputError, NewsprismError, NotFound
-from newsprism.files.articles import shelve_articles
-from newsprism.files.contents import kind_of
-from newsprism.files.feeds import listed_feeds
-from newsprism.files.options import ReadOptions
-from newsprism.files.sources import Source
+from newsprism.formats.articles import shelve_articles
+from newsprism.formats.contents import kind_of
+from newsprism.formats.feeds import listed_feeds
+from newsprism.formats.options import ReadOptions
+from newsprism.formats.sources import Source
 from newsprism.shelf import scratch_file
 
 _REMEMBERED = 20

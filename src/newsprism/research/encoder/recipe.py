@@ -10,9 +10,9 @@ from safetensors.torch import load_file, save_file
 
 from newsprism.article import Article
 from newsprism.encoder.source import WEIGHTS_FILE, model_files
-from newsprism.files.articles import read_articles
-from newsprism.files.labels import read_labelled
-from newsprism.files.options import ReadOptions
+from newsprism.formats.articles import read_articles
+from newsprism.formats.labels import read_labelled
+from newsprism.formats.options import ReadOptions
 from newsprism.research.encoder import stages
 from newsprism.research.encoder.network import Network
 from newsprism.research.encoder.texts import Glosser, Text, across_translations, with_openings_as_titles

@@ -17,7 +17,7 @@ from pykeen.triples import TriplesFactory
 from torch import Tensor
 
 from newsprism.errors import InputError
-from newsprism.files.sources import load
+from newsprism.formats.sources import load
 from newsprism.progress import log
 from newsprism.research.knowledge.interactions import BY_DISTANCE, QueryInteraction
 from newsprism.research.knowledge.store import save_embedding

@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import ClassVar
 
 from newsprism.article import Article
-from newsprism.files.articles import read_articles
-from newsprism.files.options import ReadOptions
+from newsprism.formats.articles import read_articles
+from newsprism.formats.options import ReadOptions
 from newsprism.progress import log
 from newsprism.research.similarity.base import PairSystem
 from newsprism.research.system import Settings

@@ -11,14 +11,14 @@ from newsprism.article import Article
 from newsprism.collection.adding import Adder
 from newsprism.collection.contents import load_article
 from newsprism.collection.database import AMONG, Database, column, listed
-from newsprism.collection.pace import Polling
+from newsprism.collection.feeds.pace import Polling
 from newsprism.errors import InputError, NewsprismError, StorageError
-from newsprism.files.download import Download, Refused
-from newsprism.files.feeds import read_feed
-from newsprism.files.limits import MAX_BYTES
-from newsprism.files.options import ReadOptions
-from newsprism.files.rows import articles_of_records
-from newsprism.files.visitor import Disallowed, NotYet, Visitor
+from newsprism.formats.feeds import read_feed
+from newsprism.formats.limits import MAX_BYTES
+from newsprism.formats.options import ReadOptions
+from newsprism.formats.rows import articles_of_records
+from newsprism.net.download import Download, Refused
+from newsprism.net.visitor import Disallowed, NotYet, Visitor
 from newsprism.progress import log
 from newsprism.workers import Compute
 
@@ -178,7 +178,7 @@ def _entries(answer: Download, url: str) -> tuple[str, list[Article], list[str]]
 
 
 def _with_page(entry: Article, page: Download) -> Article:
-    from newsprism.files.pages import page_fields
+    from newsprism.formats.pages import page_fields
 
     fields = page_fields(page.body, page.charset, page.url)
     if len(fields["text"]) <= len(entry.text):

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import IO
 
 from newsprism.errors import InputError
-from newsprism.files.limits import MAX_BYTES, MAX_ROW_CHARACTERS, check_expansion, check_size
+from newsprism.formats.limits import MAX_BYTES, MAX_ROW_CHARACTERS, check_expansion, check_size
 from newsprism.shelf import scratch_file
 
 STANDARD_INPUT = Path("-")

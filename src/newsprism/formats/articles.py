@@ -12,14 +12,14 @@ from typing import Any
 
 from newsprism.article import Article
 from newsprism.errors import InputError
-from newsprism.files.columns import split_fields
-from newsprism.files.contents import ONE_ARTICLE, SCRAPED, article_records, fetch, is_address, kind_of
-from newsprism.files.feeds import listed_feeds
-from newsprism.files.frames import frame_records, is_frame
-from newsprism.files.options import ReadOptions
-from newsprism.files.record import Record
-from newsprism.files.rows import Ambiguous, Located, articles_of_records
-from newsprism.files.sources import Source, files_in, load, uncompressed_name
+from newsprism.formats.columns import split_fields
+from newsprism.formats.contents import ONE_ARTICLE, SCRAPED, article_records, fetch, is_address, kind_of
+from newsprism.formats.feeds import listed_feeds
+from newsprism.formats.frames import frame_records, is_frame
+from newsprism.formats.options import ReadOptions
+from newsprism.formats.record import Record
+from newsprism.formats.rows import Ambiguous, Located, articles_of_records
+from newsprism.formats.sources import Source, files_in, load, uncompressed_name
 from newsprism.progress import log
 from newsprism.shelf import Lazy, Shelf
 

@@ -7,8 +7,8 @@ from typing import Any
 from lxml.html import HtmlElement
 
 from newsprism.errors import InputError
-from newsprism.files import walls
-from newsprism.files.page_dates import page_date
+from newsprism.formats import walls
+from newsprism.formats.page_dates import page_date
 
 # Its downloader, which is not used, warns of an optional part on import.
 with warnings.catch_warnings(action="ignore"):

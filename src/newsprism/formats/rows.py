@@ -8,9 +8,9 @@ from typing import Any
 from newsprism.article import Article
 from newsprism.dates import AmbiguousDate, DateOrder, implied_order, parse_date
 from newsprism.errors import InputError
-from newsprism.files.columns import AmbiguousColumns, make_article, normal_name, split_fields
-from newsprism.files.options import ReadOptions
-from newsprism.files.record import Record
+from newsprism.formats.columns import AmbiguousColumns, make_article, normal_name, split_fields
+from newsprism.formats.options import ReadOptions
+from newsprism.formats.record import Record
 from newsprism.progress import log
 
 Located = tuple[str, Article]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from newsprism.dates import DateOrder
 from newsprism.errors import InputError, SkippedInput
-from newsprism.files.columns import ARTICLE_COLUMNS
+from newsprism.formats.columns import ARTICLE_COLUMNS
 
 OnSkip = Callable[[str], None]
 

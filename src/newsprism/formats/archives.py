@@ -9,11 +9,11 @@ from warcio.exceptions import ArchiveLoadFailed
 from warcio.statusandheaders import StatusAndHeadersParserException
 
 from newsprism.errors import InputError
-from newsprism.files.download import known_charset
-from newsprism.files.limits import MAX_BYTES, check_size
-from newsprism.files.pages import page_fields
-from newsprism.files.record import Record
-from newsprism.files.sources import Source
+from newsprism.formats.limits import MAX_BYTES, check_size
+from newsprism.formats.pages import page_fields
+from newsprism.formats.record import Record
+from newsprism.formats.sources import Source
+from newsprism.net.download import known_charset
 
 
 def archive_records(source: Source, encoding: str | None) -> Iterator[Record]:

@@ -12,8 +12,8 @@ from urllib.parse import urljoin
 
 from newsprism.dates import parse_date
 from newsprism.errors import InputError
-from newsprism.files.page_dates import date_fields
-from newsprism.files.record import Record
+from newsprism.formats.page_dates import date_fields
+from newsprism.formats.record import Record
 from newsprism.progress import log
 
 _BLOCKS = ("p", "div", "br", "li", "tr", "blockquote", "h1", "h2", "h3", "h4", "figcaption")

@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import IO, Any
 
 from newsprism.errors import InputError
-from newsprism.files.contents import is_address
-from newsprism.files.sources import files_in, uncompressed_name
+from newsprism.formats.contents import is_address
+from newsprism.formats.sources import files_in, uncompressed_name
 
 Row = Mapping[str, Any]
 

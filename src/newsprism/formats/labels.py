@@ -8,10 +8,10 @@ from pathlib import Path
 
 from newsprism.article import Article
 from newsprism.errors import InputError
-from newsprism.files.articles import read_articles
-from newsprism.files.columns import cell_text, normal_name
-from newsprism.files.options import ReadOptions
-from newsprism.files.sources import files_in, format_of, load
+from newsprism.formats.articles import read_articles
+from newsprism.formats.columns import cell_text, normal_name
+from newsprism.formats.options import ReadOptions
+from newsprism.formats.sources import files_in, format_of, load
 
 TWO_WAY = ("trusted", "satire")
 

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from itertools import islice
 
 from newsprism.errors import InputError
-from newsprism.files.limits import MAX_BYTES, MAX_SHEET_CELLS, check_expansion, check_size
-from newsprism.files.record import Record
-from newsprism.files.sources import Source
-from newsprism.files.tables import ROWS_SEARCHED_FOR_HEADER, IsHeader, NoHeader, under_header
+from newsprism.formats.limits import MAX_BYTES, MAX_SHEET_CELLS, check_expansion, check_size
+from newsprism.formats.record import Record
+from newsprism.formats.sources import Source
+from newsprism.formats.tables import ROWS_SEARCHED_FOR_HEADER, IsHeader, NoHeader, under_header
 
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,8})"[^>/]*>')
 _LONG_NUMBER = re.compile(rb'<c ([^>/]*?)(?: t="n")?>(<v>\d{16,}</v>)')

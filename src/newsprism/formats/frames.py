@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from newsprism.errors import InputError
-from newsprism.files.limits import check_expansion
-from newsprism.files.record import Record
-from newsprism.files.sources import Source
+from newsprism.formats.limits import check_expansion
+from newsprism.formats.record import Record
+from newsprism.formats.sources import Source
 
 _BATCH = 256
 

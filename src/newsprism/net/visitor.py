@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from protego import Protego
 
 from newsprism.errors import InputError
-from newsprism.files.download import USER_AGENT, Download, Refused, download
+from newsprism.net.download import USER_AGENT, Download, Refused, download
 
 LONGEST_BAN = 86400
 _USUAL_BAN = 300

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from newsprism.errors import InputError
-from newsprism.files.columns import cell_text, normal_name
-from newsprism.files.formats import detect_format, read_records
-from newsprism.files.frames import frame_records, is_frame
-from newsprism.files.options import OnSkip, ReadOptions
-from newsprism.files.record import Record
-from newsprism.files.sources import Source, load
-from newsprism.files.tables import NoHeader
+from newsprism.formats.columns import cell_text, normal_name
+from newsprism.formats.frames import frame_records, is_frame
+from newsprism.formats.kinds import detect_format, read_records
+from newsprism.formats.options import OnSkip, ReadOptions
+from newsprism.formats.record import Record
+from newsprism.formats.sources import Source, load
+from newsprism.formats.tables import NoHeader
 
 _ID_COLUMNS = (("a", "b"), ("id1", "id2"), ("ida", "idb"))
 

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from newsprism.files.frames import parquet_records
-from newsprism.files.json_records import json_records
-from newsprism.files.record import Record
-from newsprism.files.sources import Source, format_of
-from newsprism.files.tables import IsHeader, find_separator, table_records
-from newsprism.files.workbooks import workbook_records
+from newsprism.formats.frames import parquet_records
+from newsprism.formats.json_records import json_records
+from newsprism.formats.record import Record
+from newsprism.formats.sources import Source, format_of
+from newsprism.formats.tables import IsHeader, find_separator, table_records
+from newsprism.formats.workbooks import workbook_records
 
 _SIGNATURES = {b"PK\x03\x04": "workbook", b"PAR1": "parquet", b"WARC/": "archive"}
 _ROOTS = {b"rss": "feed", b"feed": "feed", b"rdf": "feed", b"opml": "feed list", b"html": "page"}

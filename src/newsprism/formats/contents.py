@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from functools import partial
 
 from newsprism.errors import InputError
-from newsprism.files.columns import is_article_header
-from newsprism.files.feeds import feed_records
-from newsprism.files.formats import detect_format, read_records
-from newsprism.files.limits import MAX_BYTES
-from newsprism.files.options import ReadOptions
-from newsprism.files.plain_text import text_fields
-from newsprism.files.record import Record
-from newsprism.files.sources import Source
+from newsprism.formats.columns import is_article_header
+from newsprism.formats.feeds import feed_records
+from newsprism.formats.kinds import detect_format, read_records
+from newsprism.formats.limits import MAX_BYTES
+from newsprism.formats.options import ReadOptions
+from newsprism.formats.plain_text import text_fields
+from newsprism.formats.record import Record
+from newsprism.formats.sources import Source
 
 DOWNLOAD_SECONDS = 30
 ONE_ARTICLE = ("text", "page")
@@ -26,7 +26,7 @@ def is_address(text: object) -> bool:
 
 
 def fetch(url: str, allow_private: bool, typed: bool) -> Source:
-    from newsprism.files.download import download
+    from newsprism.net.download import download
 
     found = download(url, MAX_BYTES["feed"], DOWNLOAD_SECONDS, allow_private, typed=typed)
     return Source(io.BytesIO(found.body), url, charset=found.charset)
@@ -44,13 +44,13 @@ def article_records(source: Source, kind: str, options: ReadOptions) -> Iterator
         if source.path or source.opening(4096).strip() or address:
             yield Record(source.name, text_fields(source, encoding))
     elif kind == "page":
-        from newsprism.files.pages import page_fields
+        from newsprism.formats.pages import page_fields
 
         yield Record(source.name, page_fields(source.whole("page"), encoding, address))
     elif kind == "feed":
         yield from feed_records(source.whole("feed"), source.name, address, encoding)
     elif kind == "archive":
-        from newsprism.files.archives import archive_records
+        from newsprism.formats.archives import archive_records
 
         yield from archive_records(source, encoding)
     else:

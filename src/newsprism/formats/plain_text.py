@@ -3,9 +3,9 @@
 from typing import Any
 
 from newsprism.errors import InputError
-from newsprism.files.limits import MAX_BYTES, check_size
-from newsprism.files.record import NOT_DECODED, has_undecoded_bytes
-from newsprism.files.sources import Source
+from newsprism.formats.limits import MAX_BYTES, check_size
+from newsprism.formats.record import NOT_DECODED, has_undecoded_bytes
+from newsprism.formats.sources import Source
 
 _LONGEST_TITLE = 200
 

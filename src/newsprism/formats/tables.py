@@ -7,9 +7,9 @@ from itertools import chain, islice
 from typing import Any
 
 from newsprism.errors import InputError
-from newsprism.files.limits import MAX_ROW_CHARACTERS
-from newsprism.files.record import NOT_DECODED, Record, has_undecoded_bytes
-from newsprism.files.sources import Source
+from newsprism.formats.limits import MAX_ROW_CHARACTERS
+from newsprism.formats.record import NOT_DECODED, Record, has_undecoded_bytes
+from newsprism.formats.sources import Source
 
 IsHeader = Callable[[Sequence[str]], bool]
 NumberedRows = Iterable[tuple[int, list[Any] | str]]

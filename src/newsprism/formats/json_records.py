@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from newsprism.files.limits import MAX_ROW_CHARACTERS, json_depth_fault
-from newsprism.files.record import NOT_DECODED, Record, has_undecoded_bytes
-from newsprism.files.sources import Source
+from newsprism.formats.limits import MAX_ROW_CHARACTERS, json_depth_fault
+from newsprism.formats.record import NOT_DECODED, Record, has_undecoded_bytes
+from newsprism.formats.sources import Source
 
 _BETWEEN_ITEMS = re.compile(r"[\s,]*")
 _LIST_KEYS = ("articles", "items", "results", "data", "rows", "pairs", "stories", "records")

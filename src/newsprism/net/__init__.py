@@ -1,0 +1,1 @@
+"""Fetching: HTTP, the guard against private addresses, robots.txt and politeness."""
