@@ -75,12 +75,7 @@ class Translator:
             (text, lang): self.prompt.replace("{language}", language_name(lang)).replace("{text}", text)
             for text, lang in sentences
         }
-        cache_root().mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(cache_root() / "translations.sqlite", timeout=60)) as cache:
-            cache.execute(
-                "CREATE TABLE IF NOT EXISTS translations"
-                " (model, prompt, english, PRIMARY KEY (model, prompt))"
-            )
+        with closing(_opened_cache()) as cache:
             query = "SELECT english FROM translations WHERE model = ? AND prompt = ?"
             found = {
                 key: row[0]
@@ -102,6 +97,22 @@ class Translator:
                     cache.commit()
                     bar.update(len(batch))
         return found
+
+
+def _opened_cache() -> sqlite3.Connection:
+    """A damaged one is started anew."""
+    cache_root().mkdir(parents=True, exist_ok=True)
+    path = cache_root() / "translations.sqlite"
+    table = "CREATE TABLE IF NOT EXISTS translations (model, prompt, english, PRIMARY KEY (model, prompt))"
+    try:
+        (cache := sqlite3.connect(path, timeout=60)).execute(table)
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorcode not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            raise
+        cache.close()
+        path.unlink()
+        (cache := sqlite3.connect(path, timeout=60)).execute(table)
+    return cache
 
 
 def _generate(
