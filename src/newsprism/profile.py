@@ -23,6 +23,7 @@ from newsprism.shelf import Lazy
 from newsprism.text.bags import Bag
 from newsprism.text.cohesion import COHESION_MEASURES, cohesion
 from newsprism.text.form import FORM_MEASURES, form
+from newsprism.text.gazetteer import gazetteer_version
 from newsprism.text.language import SUPPORTED, identifier, language_counts, language_of
 from newsprism.text.mentions import pack_key_terms
 from newsprism.text.names import name_bag, name_positions
@@ -134,7 +135,7 @@ class Profile:
 
 @until_refitted
 def profile_version(weights: Weights) -> str:
-    return f"{_VERSION}-{weights.digest('encoder', 'rarity', 'directions')}"
+    return f"{_VERSION}-{weights.digest('encoder', 'rarity', 'directions')}-{gazetteer_version()}"
 
 
 def _prepare() -> None:

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
+from pathlib import Path
 
 import numpy as np
+from xxhash import xxh3_64_hexdigest
 
 from newsprism.article import Article
 from newsprism.credibility.checker import (
@@ -113,7 +115,13 @@ default_checker = until_refitted(DefaultChecker)
 
 @until_refitted
 def verdict_version(weights: Weights) -> str:
-    return weights.digest("encoder", "credibility")
+    """A verdict is cheap to make again, so any change to the code behind it counts."""
+    package = Path(__file__).parents[1]
+    code = [
+        file for part in ("credibility", "encoder", "text") for file in sorted(package.glob(f"{part}/*.py"))
+    ]
+    digest = xxh3_64_hexdigest(b"".join(map(Path.read_bytes, code)))
+    return f"{weights.digest('encoder', 'credibility')}-{digest}"
 
 
 def _check_chunk(articles: Sequence[Article], weights: Weights, device: str, explain: bool) -> list[bytes]:
