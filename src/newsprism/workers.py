@@ -10,7 +10,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -35,7 +35,15 @@ def core_count() -> int:
         if not given.isdecimal() or int(given) < 1:
             raise InputError(f"NEWSPRISM_THREADS must be a positive whole number, not {given!r}")
         return int(given)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return _usable_cores()
+
+
+@once
+def _usable_cores() -> int:
+    """loky also reads a container's quota."""
+    from loky import cpu_count
+
+    return cpu_count()
 
 
 @dataclass(frozen=True)
@@ -127,16 +135,18 @@ def processes() -> Iterator[tuple[Executor, int]]:
 def _serve_only(parent: int) -> None:
     """Leave Ctrl-C to the parent, and end when it does, even if it is killed."""
 
+    import psutil
+
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
+        # On Windows, `os.getppid` goes on naming a parent that has died.
+        with suppress(psutil.NoSuchProcess):
+            process = psutil.Process(parent)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.2)
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if os.getppid() == parent:
-        threading.Thread(target=watch, daemon=True).start()
-    elif os.name == "posix":
-        os._exit(1)
+    threading.Thread(target=watch, daemon=True).start()
 
 
 @once
