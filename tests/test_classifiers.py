@@ -32,6 +32,7 @@ def test_each_system_learns_saves_loads_and_explains(name, table, write, tmp_pat
     needs = {"backbone": tiny_bert} if "bert" in name else {"edges": "cosine"} if name.endswith("-ss") else {}
     newsprism.train(name, table, tmp_path / "out", settings=QUICK | needs)
     assert {path.suffix for path in (tmp_path / "out").iterdir()} == {".json", ".safetensors"}
+    assert len({path.stat().st_mode for path in (tmp_path / "out").iterdir()}) == 1
 
     rows = labelled_rows(20, seed=1)
     [result] = newsprism.evaluate(write("test.jsonl", rows), tmp_path / "out")

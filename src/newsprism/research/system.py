@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import torch
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from newsprism.catalogue import DESCRIPTION_FILE, system_class
@@ -118,7 +118,8 @@ class System(nn.Module):
         self.load_state_dict(self.state_dict() | {name: tensors[name] for name in tensors.keys() - arrays})
 
     def save(self, folder: Path, name: str, training: Mapping[str, Any]) -> None:
-        save_file(self.own_tensors(), folder / _WEIGHTS_FILE)
+        # `save_file` would make it readable by its owner alone.
+        (folder / _WEIGHTS_FILE).write_bytes(save(self.own_tensors()))
         description = {"format": FORMAT, "name": name, "settings": self.settings, "training": training}
         text = json.dumps(description | {"learned": self.learned}, indent=1, ensure_ascii=False)
         (folder / DESCRIPTION_FILE).write_text(text, encoding="utf-8")
