@@ -29,9 +29,9 @@ mode_option = click.option(
 _FILTERS = {
     "since": ("DATE", "Only articles from this day on."),
     "until": ("DATE", "Only articles up to this day."),
-    "lang": ("CODE", "Only articles in this language."),
-    "source": ("NAME", "Only articles from this outlet."),
-    "country": ("CODE", "Only articles about this country."),
+    "lang": ("CODE", "Only articles in this language. Repeat it for several."),
+    "source": ("NAME", "Only articles from this outlet. Repeat it for several."),
+    "country": ("CODE", "Only articles about this country. Repeat it for several."),
 }
 
 
@@ -53,6 +53,7 @@ def with_filter(command: Callable[..., None]) -> Callable[..., None]:
         command(*run, where=where, **given)
 
     options = (
-        click.option(f"--{name}", metavar=unit, help=summary) for name, (unit, summary) in _FILTERS.items()
+        click.option(f"--{name}", metavar=unit, help=summary, multiple=unit != "DATE")
+        for name, (unit, summary) in _FILTERS.items()
     )
     return stacked(*options)(wrapper)

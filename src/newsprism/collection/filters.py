@@ -1,6 +1,7 @@
 """Narrow a list or a search by date, language, source and country."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 
@@ -13,33 +14,45 @@ from newsprism.text.language import UNDETERMINED, language_code
 
 @dataclass(frozen=True, kw_only=True)
 class Filter:
-    """Both dates are included. An undated article counts by the day that it was added."""
+    """Both dates are included. An undated article counts by the day that it was added.
+
+    Of several languages, sources or countries, any will do.
+    """
 
     since: str | date | None = None
     until: str | date | None = None
-    lang: str | None = None
-    source: str | None = None
-    country: str | None = None
+    lang: str | Sequence[str] | None = None
+    source: str | Sequence[str] | None = None
+    country: str | Sequence[str] | None = None
     """A country that the article is about: its ISO code or its English name."""
 
     def condition(self, table: str = "articles") -> tuple[str, list[object]]:
         """SQL that is true of the wanted articles, and its values."""
-        tests: dict[str, object] = {}
+        tests: dict[str, Sequence[object]] = {}
         if self.since:
-            tests[f"{table}.time >= ?"] = moment(self.since).timestamp()
+            tests[f"{table}.time >= ?"] = [moment(self.since).timestamp()]
         if self.until:
             whole_day = not isinstance(self.until, datetime) and ":" not in str(self.until)
-            tests[f"{table}.time <= ?"] = moment(self.until).timestamp() + 86399.999 * whole_day
-        if self.lang:
-            tests[f"{table}.lang = ?"] = _known(
-                "language", self.lang, self.lang if self.lang == UNDETERMINED else language_code(self.lang)
-            )
-        if self.source:
-            tests[f"{table}.outlet = ?"] = self.source.strip()
-        if self.country:
-            test = f"EXISTS (SELECT 1 FROM countries WHERE countries.row = {table}.row AND country = ?)"
-            tests[test] = _known("country", self.country, _country_code(self.country.strip()))
-        return " AND ".join(tests) or "1", list(tests.values())
+            tests[f"{table}.time <= ?"] = [moment(self.until).timestamp() + 86399.999 * whole_day]
+        if langs := _given(self.lang):
+            codes = [
+                _known("language", one, one if one == UNDETERMINED else language_code(one)) for one in langs
+            ]
+            tests[f"{table}.lang {_one_of(codes)}"] = codes
+        if sources := _given(self.source):
+            tests[f"{table}.outlet {_one_of(sources)}"] = sources
+        if codes := [_known("country", one, _country_code(one)) for one in _given(self.country)]:
+            found = f"SELECT 1 FROM countries WHERE countries.row = {table}.row AND country {_one_of(codes)}"
+            tests[f"EXISTS ({found})"] = codes
+        return " AND ".join(tests) or "1", [value for values in tests.values() for value in values]
+
+
+def _given(values: str | Sequence[str] | None) -> list[str]:
+    return [value.strip() for value in ([values] if isinstance(values, str) else values or ()) if value]
+
+
+def _one_of(values: Sequence[str]) -> str:
+    return f"IN ({', '.join('?' * len(values))})"
 
 
 def moment(value: str | date) -> datetime:

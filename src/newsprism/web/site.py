@@ -35,8 +35,11 @@ async def _collection(request: Request) -> Collection:
     return request.app.state.site.collection
 
 
+_Several = Annotated[tuple[str, ...], Query()]
+
+
 async def _filter(
-    since: str = "", until: str = "", lang: str = "", source: str = "", country: str = ""
+    since: str = "", until: str = "", lang: _Several = (), source: _Several = (), country: _Several = ()
 ) -> Filter:
     return Filter(since=since, until=until, lang=lang, source=source, country=country)
 
