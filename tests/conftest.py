@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -72,9 +73,26 @@ def collection(tmp_path):
 def new_site():
     """Start a local site. Each has a port of its own, and so counts as another host."""
     sites = []
-    yield lambda: sites.append(Site()) or sites[-1]
+    yield lambda tls=None: sites.append(Site(tls)) or sites[-1]
     for site in sites:
         site.close()
+
+
+@pytest.fixture
+def names(monkeypatch):
+    """The addresses of each name. No other is looked up, and no proxy is set."""
+    table, look_up = {"localhost": ["127.0.0.1"], "127.0.0.1": ["127.0.0.1"]}, socket.getaddrinfo
+
+    def answer(host, port, *_, **__):
+        if host not in table:
+            raise socket.gaierror(socket.EAI_NONAME, "Name or service not known")
+        addresses = table[host]() if callable(table[host]) else table[host]
+        return [found for one in addresses for found in look_up(one, port, type=socket.SOCK_STREAM)]
+
+    monkeypatch.setattr(socket, "getaddrinfo", answer)
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    return table
 
 
 @pytest.fixture

@@ -1,7 +1,9 @@
 """Local stand-ins for news sites, and the real server as a child process."""
 
 import re
+import select
 import signal
+import socket
 import subprocess
 import sys
 import threading
@@ -9,12 +11,13 @@ import time
 from contextlib import contextmanager, suppress
 from html import escape
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from socketserver import BaseRequestHandler, ThreadingTCPServer
 
 
 class Site:
     """Serves `pages` on loopback. Each is a text, a (status, headers, text), or a function of the request."""
 
-    def __init__(self):
+    def __init__(self, tls=None):
         self.pages, self.requests = {}, []
         site = self
 
@@ -35,7 +38,10 @@ class Site:
                 pass
 
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        self.port = self._server.server_port
+        self.url = f"https://localhost:{self.port}" if tls else f"http://127.0.0.1:{self.port}"
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
         threading.Thread(target=self._server.serve_forever, args=[0.02], daemon=True).start()
 
     def asked(self):
@@ -52,6 +58,40 @@ class Site:
         self._server.server_close()
 
 
+class Proxy(ThreadingTCPServer):
+    """An HTTP and SOCKS proxy on loopback, for which every host is the one `site`."""
+
+    daemon_threads = True
+
+    def __init__(self, site):
+        self.asked, self.site = [], site
+        super().__init__(("127.0.0.1", 0), _Relay)
+        self.address = f"127.0.0.1:{self.server_address[1]}"
+        threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+
+class _Relay(BaseRequestHandler):
+    def handle(self):
+        client, first = self.request, self.request.recv(65536)
+        with socket.create_connection(("127.0.0.1", self.server.site.port)) as site, suppress(OSError):
+            if first[:1] == b"\5":
+                client.sendall(b"\5\0")
+                self.server.asked.append(client.recv(300)[5:-2].decode())
+                client.sendall(b"\5\0\0\1" + bytes(6))
+            elif first.startswith(b"CONNECT"):
+                self.server.asked.append(first.split()[1].decode())
+                client.sendall(b"HTTP/1.1 200 OK\r\n\r\n")
+            else:
+                self.server.asked.append(first.split()[1].decode())
+                site.sendall(re.sub(rb"http://[^/]+", b"", first, count=1))
+            while data := (ready := select.select([client, site], [], [])[0][0]).recv(65536):
+                (site if ready is client else client).sendall(data)
+
+
 def trickle(request):
     request.send_response(200)
     request.end_headers()
@@ -61,10 +101,15 @@ def trickle(request):
 
 
 def rss(entries, title="Island Courier"):
+    """Each entry is an id, a headline, a summary, a link and maybe a date."""
     items = "".join(
-        f'<item><guid isPermaLink="false">{id_}</guid><title>{escape(headline)}</title>'
-        f"<description>{escape(summary)}</description><link>{link}</link></item>"
-        for id_, headline, summary, link in entries
+        "<item>"
+        + (f'<guid isPermaLink="false">{id_}</guid>' if id_ else "")
+        + f"<title>{escape(headline)}</title><description>{escape(summary)}</description>"
+        + f"<link>{escape(link)}</link>"
+        + "".join(f"<pubDate>{date}</pubDate>" for date in dates if date)
+        + "</item>"
+        for id_, headline, summary, link, *dates in entries
     )
     return f'<?xml version="1.0"?><rss version="2.0"><channel><title>{title}</title>{items}</channel></rss>'
 

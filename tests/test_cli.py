@@ -72,7 +72,7 @@ def test_mistakes_get_a_message_and_harm_nothing(cli, write, arguments, message)
 
 def test_a_table_of_results_holds_no_formula(cli, write, tmp_path):
     cli("stories", write("a.jsonl", [{"id": "-4", "title": '=HYPERLINK("x")'}]), "-o", "out.csv")
-    [row] = csv.DictReader((tmp_path / "out.csv").read_text().splitlines())
+    [row] = csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
     assert (row["id"], row["title"]) == ("-4", '\'=HYPERLINK("x")')
 
 

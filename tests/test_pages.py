@@ -6,6 +6,7 @@ from collections import Counter
 from statistics import mean
 
 import pytest
+import webencodings
 from invented import REPORT, SATIRE
 from sites import page_of, rss
 from test_reading import read_reporting
@@ -179,6 +180,12 @@ def test_a_feeds_markup_becomes_text_and_repeated_ids_stay_distinct(write):
     assert first.id != second.id
 
 
+def test_a_cut_feed_gives_its_whole_entries_and_says_so(write):
+    content = rss([("1", "Ferry aground", "", ""), ("2", "Trams stop", "", "")])
+    articles, [message] = read_reporting(write("a.xml", content[: content.index("</item>") + 10]))
+    assert (articles[0].title, "faulty XML" in message) == ("Ferry aground", True)
+
+
 def listed(path):
     return list(map(json.loads, path.read_text(encoding="utf-8").splitlines()))
 
@@ -193,7 +200,7 @@ def test_the_real_pages(shared):
             scores.append(2 * (found & wanted).total() / (found.total() + wanted.total()))
         else:
             markup = gzip.decompress((shared / "html" / gold["file"]).read_bytes())
-            assert article.text == page_fields(markup, gold["encoding"])["text"]
+            assert article.text == page_fields(webencodings.decode(markup, gold["encoding"])[0])["text"]
     assert (len(scores), mean(scores) >= 0.9) == (55, True)
 
 
@@ -202,9 +209,7 @@ def test_the_real_feeds(shared):
         articles, skipped = read_reporting(shared / "feeds" / gold["file"])
         assert len(articles) == gold["entries"], gold["file"]
         assert articles[0].title == " ".join(gold["first_title"].split())
-        assert ["not well-formed" in message for message in skipped] == [True] * (
-            "well-formed" in str(gold["problem"])
-        )
+        assert skipped == []
 
 
 def test_the_real_archives(shared):

@@ -4,6 +4,7 @@ import gzip
 import io
 import json
 import lzma
+import re
 
 import openpyxl
 import pytest
@@ -131,9 +132,15 @@ def test_a_chosen_column_must_exist(write):
         newsprism.read(write("a.csv", table()), columns={"text": "Texte"})
 
 
-def test_two_articles_with_one_id_are_an_error_that_names_both(write):
-    with pytest.raises(NewsprismError, match=r"a.jsonl:1 and .*a.jsonl:2"):
-        newsprism.read(write("a.jsonl", [{"id": 1, "title": "One"}, {"id": "1", "title": "Two"}]))
+def test_two_articles_with_one_id_are_both_kept_and_named(write, caplog):
+    path = write(
+        "a.jsonl", [{"id": 1, "title": "One"}, {"id": "1", "title": "Two"}, {"id": 2, "title": "Three"}]
+    )
+    first, second, _ = newsprism.read(path)
+    assert (first.id, second.id[:2], second.title) == ("1", "1~", "Two")
+    assert re.search(r"a.jsonl:1 and .*a.jsonl:2", caplog.text)
+    with pytest.warns(SkippedInput, match="several articles have the id '1'"):
+        assert newsprism.score([("1", "2")], path)[0].overall is None
 
 
 def test_derived_ids_depend_on_content_and_outlet_alone():

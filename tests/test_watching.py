@@ -7,7 +7,7 @@ from sites import page_of, rss, trickle
 
 import newsprism
 from newsprism import Polling
-from newsprism.net.download import is_public
+from newsprism.net.guard import is_public
 
 LOCAL = Polling(allow_private=True, spacing=0)
 
@@ -116,7 +116,19 @@ def test_links_and_redirects_do_not_reach_private_addresses(cli, new_site, two, 
 
 
 @pytest.mark.parametrize(
-    "address", ["10.0.0.1", "100.64.0.1", "224.0.0.1", "::1", "::ffff:10.0.0.1", "64:ff9b::a00:1", "fd00::1"]
+    "address",
+    [
+        "10.0.0.1",
+        "100.64.0.1",
+        "224.0.0.1",
+        "::1",
+        "::ffff:10.0.0.1",
+        "64:ff9b::a00:1",
+        "fd00::1",
+        "64:ff9b:1::808:808",
+        "2002:a00:1::",
+        "fec0::1",
+    ],
 )
 def test_what_counts_as_private(address):
     assert not is_public(ipaddress.ip_address(address))

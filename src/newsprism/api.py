@@ -11,7 +11,14 @@ from newsprism.catalogue import DEFAULT, SystemInfo, Task, all_systems, import_r
 from newsprism.credibility.verdict import UNTESTED_LANGUAGE, Verdict
 from newsprism.dates import DateOrder
 from newsprism.errors import InputError
-from newsprism.formats.articles import ArticleInput, Articles, ShelvedArticles, read_articles, shelve_articles
+from newsprism.formats.articles import (
+    ArticleInput,
+    ArticleList,
+    Articles,
+    ShelvedArticles,
+    read_articles,
+    shelve_articles,
+)
 from newsprism.formats.options import OnSkip, ReadOptions, warn_of_skip
 from newsprism.formats.pairs import Pairs, read_pairs, rows_of
 from newsprism.profile import Profile, shelved_profiles
@@ -44,11 +51,12 @@ def read(
     encoding: str | None = None,
     allow_private: bool = False,
     on_skip: OnSkip = warn_of_skip,
-) -> list[Article]:
+) -> ArticleList:
     """Read articles from paths, addresses, data frames or mappings, or from a list of these.
 
     `columns` maps an article's field to the column that holds it, and `date_order` settles dates such
     as 01/02/2024. A bad row is left out and described to `on_skip`, which by default warns.
+    The list's `reading` says which files, sheets and columns were used.
     """
     return read_articles(
         articles, ReadOptions(columns or {}, date_order, encoding, on_skip, allow_private=allow_private)
@@ -94,7 +102,7 @@ def score(
     rater, options = rater_for(system, Running(device, settings or {}, cluster)), ReadOptions(on_skip=on_skip)
     listed, shelved = read_pairs(pairs, options), shelve_articles(articles, options)
     ids = [article.id for article in shelved]
-    found = rows_of(listed, ids, on_skip)
+    found = rows_of(listed, ids, on_skip, shelved.reading.repeated_ids)
     distinct = list(dict.fromkeys(filter(None, found)))
     if isinstance(rater, DefaultRater):
         rated = rater.rate_rows(distinct, shelved, ids, Compute(device, cluster))

@@ -51,12 +51,16 @@ class Article:
             raise InputError("the article has neither a title nor a text")
         self._set("published", parse_date(self.published) if self.published else None)
         if self.id is None or self.id == "":
-            self._set("id", _digest(self.fingerprint, self.source or "", self.url or "")[:16])
+            self._set("id", self.derived_id())
         else:
             self._set("id", _encodable(str(self.id)))
 
     def _set(self, name: str, value: object) -> None:
         object.__setattr__(self, name, value)
+
+    def derived_id(self, *more: str) -> str:
+        """The id that it gets if it has none."""
+        return _digest(self.fingerprint, self.source or "", self.url or "", *more)[:16]
 
     @property
     def fingerprint(self) -> str:

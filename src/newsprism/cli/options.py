@@ -16,7 +16,10 @@ def stacked(*options: Decorator) -> Decorator:
 def _assignments(context: click.Context, parameter: click.Parameter, items: Sequence[str]) -> dict[str, str]:
     if malformed := [item for item in items if "=" not in item]:
         raise click.BadParameter(f"{malformed[0]!r} has no equals sign")
-    return dict(item.split("=", 1) for item in items)
+    assigned = dict(item.split("=", 1) for item in items)
+    if lost := [item for item in items if assigned[item.partition("=")[0]] != item.partition("=")[2]]:
+        raise click.BadParameter(f"{lost[0].partition('=')[0]!r} is given more than one value")
+    return assigned
 
 
 settings_option = click.option(
@@ -51,7 +54,7 @@ reading_options = stacked(
         help="Say which column holds a field: text=Body.",
     ),
     click.option(
-        "--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read dates like 01/02/2024."
+        "--date-order", type=click.Choice(["dmy", "mdy", "ymd"]), help="How to read dates like 01/02/2024."
     ),
     click.option("--encoding", metavar="NAME", help="The input's encoding, where the guess is wrong."),
     click.option(

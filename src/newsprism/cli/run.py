@@ -54,6 +54,8 @@ class Run:
             raise click.UsageError("Name a file or folder of articles, or pipe them in.")
         skipped_before = self.skipped
         articles = shelve_articles(inputs or [STANDARD_INPUT], replace(self.options, dates=dates))
+        for line in articles.reading.lines():
+            log.info("%s", _printable(line))
         if not articles and self.skipped > skipped_before:
             raise InputError("No article could be read.")
         return articles

@@ -9,11 +9,11 @@ from warcio.exceptions import ArchiveLoadFailed
 from warcio.statusandheaders import StatusAndHeadersParserException
 
 from newsprism.errors import InputError
+from newsprism.formats.encodings import encoding_of
 from newsprism.formats.limits import MAX_BYTES, check_size
 from newsprism.formats.pages import page_fields
 from newsprism.formats.record import Record
 from newsprism.formats.sources import Source
-from newsprism.net.download import known_charset
 
 
 def archive_records(source: Source, encoding: str | None) -> Iterator[Record]:
@@ -52,7 +52,8 @@ def _page_record(entry: Any, body: bytes, where: str, encoding: str | None) -> R
     url = entry.rec_headers.get_header("WARC-Target-URI")
     try:
         check_size(len(body), MAX_BYTES["page"], "page")
-        fields = page_fields(body, encoding or known_charset(_content_type(entry).get_content_charset()), url)
+        encoding = encoding or encoding_of(body, _content_type(entry).get_content_charset())
+        fields = page_fields(body.decode(encoding, "replace"), url)
     except InputError as error:
         return Record(f"{where} ({url})", {}, str(error))
     return Record(

@@ -1,63 +1,93 @@
 """Read articles from files, folders, addresses, standard input, data frames and mappings."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from copy import deepcopy
 from dataclasses import replace
 from functools import partial
-from itertools import chain, groupby, islice
+from itertools import groupby
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from newsprism.addresses import is_address, without_login
 from newsprism.article import Article
 from newsprism.errors import InputError
-from newsprism.formats.columns import split_fields
-from newsprism.formats.contents import ONE_ARTICLE, SCRAPED, article_records, fetch, is_address, kind_of
+from newsprism.formats.contents import contained_articles, fetch, kind_of
 from newsprism.formats.feeds import listed_feeds
 from newsprism.formats.frames import frame_records, is_frame
 from newsprism.formats.options import ReadOptions
+from newsprism.formats.reading import Reading
 from newsprism.formats.record import Record
-from newsprism.formats.rows import Ambiguous, Located, articles_of_records
+from newsprism.formats.repeated_pages import PageLocation, RepeatedPages
+from newsprism.formats.rows import Ambiguous, Located, table_articles
 from newsprism.formats.sources import Source, files_in, load, uncompressed_name
 from newsprism.progress import log
-from newsprism.shelf import Lazy, Shelf
+from newsprism.shelf import Lazy, Shelf, picked
+from newsprism.traits import with_suffix
 
 ArticleInput = Article | Mapping[str, Any] | str | PathLike[str] | Source
 Articles = ArticleInput | Iterable[ArticleInput]
 """One or many. A pandas, Polars or Arrow table counts as many."""
 
 
+class ArticleList(list[Article]):
+    reading: Reading
+    """Which files, sheets and columns were used, and which were not."""
+
+
 class ShelvedArticles(Lazy[Article]):
     """Articles that have been read and checked, and wait on disk."""
 
-
-def read_articles(inputs: Articles, options: ReadOptions) -> list[Article]:
-    return list(stream_articles(inputs, options))
+    reading: Reading
 
 
-def shelve_articles(inputs: Articles, options: ReadOptions) -> Sequence[Article]:
+def read_articles(inputs: Articles, options: ReadOptions) -> ArticleList:
+    options, pages = _with_new_reading(inputs, options), RepeatedPages()
+    found = list(_distinct_articles(inputs, options, pages))
+    articles = ArticleList(picked(found, pages.kept(len(found), options.on_skip)))
+    articles.reading = options.reading
+    return articles
+
+
+def shelve_articles(inputs: Articles, options: ReadOptions) -> ShelvedArticles:
     """Like `read_articles`, in little memory. Every fault shows before any work is done."""
     if isinstance(inputs, ShelvedArticles):
         return inputs
-    return ShelvedArticles(
-        Shelf().extend(map(Article.pack, stream_articles(inputs, options))), Article.unpack
+    options, pages = _with_new_reading(inputs, options), RepeatedPages()
+    shelf = Shelf().extend(map(Article.pack, _distinct_articles(inputs, options, pages)))
+    articles = ShelvedArticles(
+        pages.kept(len(shelf), options.on_skip), lambda row: Article.unpack(shelf[row])
+    )
+    articles.reading = options.reading
+    return articles
+
+
+def _with_new_reading(inputs: Articles, options: ReadOptions) -> ReadOptions:
+    return replace(
+        options, reading=deepcopy(inputs.reading) if isinstance(inputs, ArticleList) else Reading()
     )
 
 
-def stream_articles(inputs: Articles, options: ReadOptions) -> Iterator[Article]:
-    """Every article of `inputs`, in order. One that is given twice is kept once."""
+def _distinct_articles(inputs: Articles, options: ReadOptions, pages: RepeatedPages) -> Iterator[Article]:
+    """In order. One that is given twice is kept once, and another one with its id gets a suffix."""
     first_seen: dict[str, tuple[str, str]] = {}
     repeats = 0
     for where, article in _located_articles(inputs, options):
         fingerprint = article.fingerprint[:24]
-        if not (earlier := first_seen.get(article.id)):
-            first_seen[article.id] = where, fingerprint
-            yield article
-        elif earlier[1] == fingerprint:
+        if (earlier := first_seen.get(article.id)) and earlier[1] != fingerprint:
+            if not options.reading.repeated_ids:
+                message = "%s and %s are different articles with one id, %r. Each later one gets a suffix"
+                log.warning(message, earlier[0], where, article.id)
+            options.reading.repeated_ids.append(article.id)
+            article = replace(article, id=with_suffix(article))
+        if article.id in first_seen:
             repeats += 1
-        else:
-            raise InputError(f"{earlier[0]} and {where} are different articles with one id, {article.id!r}")
+            continue
+        pages.see(len(first_seen), where, article)
+        first_seen[article.id] = where, fingerprint
+        yield article
     if repeats:
         log.warning("Articles given more than once, and counted once: %d", repeats)
 
@@ -70,21 +100,27 @@ def _located_articles(inputs: Any, options: ReadOptions) -> Iterator[Located]:
             yield from ((f"item {number}", article) for number, article in run)
         elif kind == "mapping":
             records = [Record(f"item {number}", dict(item)) for number, item in run]
-            yield from articles_of_records(records.__iter__, options)
+            yield from table_articles("the articles given", records.__iter__, options)
         elif kind == "path":
-            yield from _path_articles([file for _, item in run for file in files_in(Path(item))], options)
+            on_other = partial(_pass_over, options)
+            paths = [file for _, item in run for file in files_in(Path(item), on_other)]
+            yield from _path_articles(paths, options)
         else:
             for number, item in run:
                 yield from _single_input(kind, number, item, options)
 
 
+def _pass_over(options: ReadOptions, file: Path) -> None:
+    options.reading.unused[str(file)] = "of a kind that is not read from a folder"
+
+
 def _single_input(kind: str, number: int, item: Any, options: ReadOptions) -> Iterator[Located]:
     if kind == "frame":
-        yield from articles_of_records(partial(frame_records, item, f"table {number}"), options)
+        yield from table_articles(name := f"table {number}", partial(frame_records, item, name), options)
         return
-    with _skipping(item if kind == "address" else item.name, options):
+    with _skipping(without_login(item) if kind == "address" else item.name, options):
         source = fetch(item, options.allow_private, typed=True) if kind == "address" else item
-        yield from _source_articles(source, source.name if is_address(source.name) else None, options)
+        yield from _source_articles(source, source.name if source.served else None, options)
 
 
 def _kind_of_input(number: int, item: object) -> str:
@@ -123,6 +159,7 @@ def _skipping(name: str, options: ReadOptions) -> Iterator[None]:
     except Ambiguous:
         raise
     except (InputError, UnicodeError) as error:
+        options.reading.unused[name] = "unreadable"
         options.on_skip(f"{name}: {error}")
 
 
@@ -131,33 +168,24 @@ def _source_articles(source: Source, own_id: str | None, options: ReadOptions) -
         yield from _contained_articles(source, kind, own_id, options)
         return
     for url in listed_feeds(source.whole("feed")):
-        with _skipping(url, options):
+        with _skipping(without_login(url), options):
             listed = fetch(url, options.allow_private, typed=False)
             if (kind := kind_of(listed, options)) == "feed list":
                 raise InputError("it is another list of feeds, not a feed")
-            yield from _contained_articles(listed, kind, url, options)
+            yield from _contained_articles(listed, kind, listed.name, options)
 
 
 def _contained_articles(
     source: Source, kind: str, own_id: str | None, options: ReadOptions
 ) -> Iterator[Located]:
-    read = partial(article_records, source, kind, options)
-    begun: list[Iterable[Record]] = []
-    if kind in (*ONE_ARTICLE, "json"):
-        first = list(islice(rest := read(), 2))
-        begun = [
-            chain(first, rest) if len(first) > 1 else [_with_id(record, own_id, options) for record in first]
-        ]
-    chosen = replace(options, columns={}) if kind in SCRAPED else options
-    return articles_of_records(lambda: begun.pop() if begun else read(), chosen)
-
-
-def _with_id(record: Record, id_: str | None, options: ReadOptions) -> Record:
-    """A file with one article lends it its name, unless the article has an id."""
-    with suppress(InputError):
-        if id_ and "id" not in split_fields(record.fields, options.columns)[0]:
-            return record._replace(fields=record.fields | {"id": id_})
-    return record
+    found = False
+    for where, article in contained_articles(source, kind, own_id, options):
+        found = True
+        yield (PageLocation(where) if kind in ("page", "archive") else where), article
+    if not found:
+        options.reading.unused[source.name] = "no articles"
+    elif kind != "workbook":
+        options.reading.used.append(source.name)
 
 
 def _with_image_beside(article: Article, path: Path) -> Article:

@@ -1,59 +1,89 @@
-"""The records of articles in a source of any kind."""
+"""The articles in a source of any kind."""
 
 import io
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import partial
+from itertools import chain, islice
+from typing import TYPE_CHECKING
 
+from newsprism.addresses import as_http, without_login
 from newsprism.errors import InputError
-from newsprism.formats.columns import is_article_header
-from newsprism.formats.feeds import feed_records
+from newsprism.formats.columns import Layout, is_article_header
+from newsprism.formats.feeds import read_feed
 from newsprism.formats.kinds import detect_format, read_records
 from newsprism.formats.limits import MAX_BYTES
 from newsprism.formats.options import ReadOptions
 from newsprism.formats.plain_text import text_fields
 from newsprism.formats.record import Record
-from newsprism.formats.sources import Source
+from newsprism.formats.rows import Located, scraped_articles, table_articles
+from newsprism.formats.sheets import workbook_articles
+from newsprism.formats.sources import Served, Source
+
+if TYPE_CHECKING:
+    from newsprism.net.download import Download
 
 DOWNLOAD_SECONDS = 30
-ONE_ARTICLE = ("text", "page")
-# These have no columns for the user to choose among.
-SCRAPED = (*ONE_ARTICLE, "feed", "archive")
-
-
-def is_address(text: object) -> bool:
-    return isinstance(text, str) and bool(re.match(r"(?i)https?://", text))
 
 
 def fetch(url: str, allow_private: bool, typed: bool) -> Source:
-    from newsprism.net.download import download
+    from newsprism.net.download import Request, download
 
-    found = download(url, MAX_BYTES["feed"], DOWNLOAD_SECONDS, allow_private, typed=typed)
-    return Source(io.BytesIO(found.body), url, charset=found.charset)
+    return downloaded(url, download(Request(url, MAX_BYTES["feed"], typed), DOWNLOAD_SECONDS, allow_private))
+
+
+def downloaded(url: str, answer: "Download") -> Source:
+    served = Served(answer.url, answer.media_type, answer.charset)
+    return Source(io.BytesIO(answer.body), without_login(as_http(url)), served=served)
 
 
 def kind_of(source: Source, options: ReadOptions) -> str:
     return detect_format(source, partial(is_article_header, chosen=options.columns), options.encoding)
 
 
-def article_records(source: Source, kind: str, options: ReadOptions) -> Iterator[Record]:
-    encoding, address = options.encoding or source.charset, source.name if is_address(source.name) else None
-    if source.damage and (kind in ONE_ARTICLE or not source.size):
+def contained_articles(
+    source: Source, kind: str, own_id: str | None, options: ReadOptions
+) -> Iterator[Located]:
+    """A file with one article lends it `own_id`, unless the article has an id."""
+    if source.damage and (kind in ("text", "page") or not source.size):
         raise InputError(source.damage)
+    if kind in ("text", "page", "feed", "archive"):
+        yield from scraped_articles(_scraped_records(source, kind, own_id, options.encoding), options)
+    elif kind == "workbook" and source.size:
+        yield from workbook_articles(source, options)
+    else:
+        records = partial(_rows, source, kind, own_id, options)
+        yield from table_articles(source.name, records, options, headed=kind in ("table", "parquet"))
+    if source.damage:
+        options.on_skip(f"{source.name}: {source.damage}")
+
+
+def _scraped_records(source: Source, kind: str, own_id: str | None, encoding: str | None) -> Iterator[Record]:
     if kind == "text":
-        if source.path or source.opening(4096).strip() or address:
-            yield Record(source.name, text_fields(source, encoding))
+        if source.path or source.opening(4096).strip() or source.served:
+            yield Record(source.name, text_fields(source, encoding) | {"id": own_id})
     elif kind == "page":
         from newsprism.formats.pages import page_fields
 
-        yield Record(source.name, page_fields(source.whole("page"), encoding, address))
+        address = source.served and source.served.url
+        yield Record(source.name, page_fields(source.text("page", encoding), address) | {"id": own_id})
     elif kind == "feed":
-        yield from feed_records(source.whole("feed"), source.name, address, encoding)
-    elif kind == "archive":
+        feed = read_feed(source, encoding)
+        yield from feed.records
+        if feed.fault:
+            yield Record(source.name, {}, feed.fault)
+    else:
         from newsprism.formats.archives import archive_records
 
         yield from archive_records(source, encoding)
-    else:
-        yield from read_records(source, kind, partial(is_article_header, chosen=options.columns), encoding)
-    if source.damage:
-        yield Record(source.name, {}, source.damage)
+
+
+def _rows(source: Source, kind: str, own_id: str | None, options: ReadOptions) -> Iterable[Record]:
+    is_header = partial(is_article_header, chosen=options.columns)
+    rest = read_records(source, kind, is_header, options.encoding, any_header=True)
+    first = list(islice(rest, 2))
+    if kind == "json" and own_id and len(first) == 1:
+        with suppress(InputError):
+            if "id" not in Layout(tuple(options.columns.items())).split(first[0].fields)[0]:
+                return [first[0]._replace(fields=first[0].fields | {"id": own_id})]
+    return chain(first, rest)

@@ -4,19 +4,24 @@ import hashlib
 import io
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
-from datetime import UTC, datetime
 from typing import Any, NamedTuple
 from urllib.parse import urljoin
 
+from newsprism.addresses import cleaned, unwrapped, without_login
 from newsprism.dates import parse_date
 from newsprism.errors import InputError
+from newsprism.formats.markup import text_of
 from newsprism.formats.page_dates import date_fields
 from newsprism.formats.record import Record
-from newsprism.progress import log
+from newsprism.formats.sources import Source
 
-_BLOCKS = ("p", "div", "br", "li", "tr", "blockquote", "h1", "h2", "h3", "h4", "figcaption")
+_TO_MEND = re.compile(
+    r"(?P<data><!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!#?\w+;)|[\0-\x08\x0b\x0c\x0e-\x1f]"
+    r"|<(media:(?:description|text|title))\b[^<>]*(?<!/)>.*?(?:</\2>|\Z)",
+    re.DOTALL,
+)
 
 
 class Feed(NamedTuple):
@@ -26,32 +31,43 @@ class Feed(NamedTuple):
     """Why some entries may be missing or garbled."""
 
 
-def read_feed(content: bytes, name: str, address: str | None = None, charset: str | None = None) -> Feed:
-    """Entry ids are unique only within a feed, so each gets a prefix made from the feed's address."""
-    is_json = content.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n").startswith(b"{")
-    title, own_address, entries, fault = _json_feed(content) if is_json else _xml_feed(content, charset)
-    scope, records, taken = _digest(address or own_address or title), [], set()
+def read_feed(source: Source, encoding: str | None = None, scope: str | None = None) -> Feed:
+    """Entry ids are unique only within a feed, so each gets a prefix: `scope`, or one from its address."""
+    content = source.text("feed", encoding).lstrip()
+    title, own_address, entries, fault = _json_feed(content) if content[:1] == "{" else _xml_feed(content)
+    base = source.served.url if source.served else own_address
+    scope = scope or scope_of(source.name if source.served else own_address or title)
+    records, taken = [], set()
     for number, entry in enumerate(entries, 1):
         with suppress(ValueError):
-            entry["url"] = entry["url"] and urljoin(address or own_address, entry["url"])
+            entry["url"] = entry["url"] and without_login(urljoin(base, entry["url"]))
         if not (entry["title"] or entry["text"]):
             entry["title"] = entry["url"] or ""
         wording = _digest(entry["title"] + entry["text"])
-        id_ = f"{scope}:{entry['id'] or entry['url'] or wording}"
+        id_ = f"{scope}:{without_login(str(entry['id'] or entry['url'] or wording))}"
         # Some feeds give every entry the same id or link.
         id_ = f"{id_}:{wording}" if id_ in taken else id_
         taken.add(id_)
         records.append(
-            Record(f"{name}, entry {number}", entry | {"id": id_, "source": entry.get("source") or title})
+            Record(f"{source.name}, entry {number}", _as_its_outlet_has_it(entry, title) | {"id": id_})
         )
     return Feed(title, records, fault)
 
 
-def feed_records(content: bytes, name: str, address: str | None, charset: str | None) -> Iterator[Record]:
-    feed = read_feed(content, name, address, charset)
-    yield from feed.records
-    if feed.fault:
-        yield Record(name, {}, feed.fault)
+def scope_of(address: str) -> str:
+    return _digest(address)
+
+
+def _as_its_outlet_has_it(entry: dict[str, Any], feed_title: str) -> dict[str, Any]:
+    """Aggregators such as Google's wrap an entry's link, add the outlet to its title, and cut its text."""
+    if entry["url"] and (target := unwrapped(entry["url"])) != entry["url"]:
+        entry |= {"url": target, "source": entry.get("source") or cleaned(target)[0], "partial": True}
+    if outlet := entry.get("source"):
+        entry["title"] = re.sub(rf" [-–|] {re.escape(outlet)}$", "", entry["title"])
+        # Google News has only the headline again, or a list of other outlets' headlines.
+        if " ".join(entry["text"].partition("\n")[0].split()) == f"{entry['title']} {outlet}":
+            entry["text"] = ""
+    return entry | {"source": outlet or feed_title}
 
 
 def listed_feeds(opml: bytes) -> list[str]:
@@ -72,23 +88,22 @@ def _digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:10]
 
 
-def _xml_feed(content: bytes, charset: str | None) -> tuple[str, str, list[dict[str, Any]], str | None]:
+def _xml_feed(content: str) -> tuple[str, str, list[dict[str, Any]], str | None]:
     import feedparser
 
-    headers = {"content-type": "application/xml" + (f"; charset={charset}" if charset else "")}
-    # Given bytes or a string, feedparser would first try them as a file's name or an address.
+    # feedparser garbles a feed with a bare ampersand or a control character, and takes captions for text.
+    content = _TO_MEND.sub(lambda found: found["data"] or ("&amp;" if found[0] == "&" else ""), content)
+    # Given bytes or a string, it would first try them as a file's name or an address.
     parsed = feedparser.parse(
-        io.BytesIO(content.lstrip()),
-        response_headers=headers,
+        io.BytesIO(content.encode()),
+        response_headers={"content-type": "application/xml; charset=utf-8"},
         sanitize_html=False,
         resolve_relative_uris=False,
     )
     if not (parsed.get("version") or parsed.entries):
         raise InputError("it is not an RSS, Atom or JSON feed")
-    fault, error = None, parsed.get("bozo_exception")
-    if isinstance(error, feedparser.CharacterEncodingOverride):
-        log.warning("A feed's declared encoding is wrong: %s", error)
-    elif error:
+    fault = None
+    if error := parsed.get("bozo_exception"):
         fault = (
             f"it is faulty XML ({error}); {len(parsed.entries)} entries were "
             f"recovered, and any others are lost"
@@ -96,8 +111,6 @@ def _xml_feed(content: bytes, charset: str | None) -> tuple[str, str, list[dict[
     entries = []
     for entry in parsed.entries:
         body = max(entry.get("content") or [{}], key=lambda part: len(part.get("value", "")))
-        stamp = entry.get("published_parsed") or dict.get(entry, "updated_parsed")
-        spelled = entry.get("published") or dict.get(entry, "updated")
         entries.append(
             {
                 "id": entry.get("id"),
@@ -107,7 +120,7 @@ def _xml_feed(content: bytes, charset: str | None) -> tuple[str, str, list[dict[
                 "url": entry.get("link"),
                 "source": entry.get("source", {}).get("title"),
                 "topics": [tag["term"] for tag in entry.get("tags", []) if tag.get("term")],
-                **_dated(spelled, stamp),
+                **_dated(entry.get("published") or dict.get(entry, "updated")),
             }
         )
     links = [link.get("href") for link in parsed.feed.get("links", []) if link.get("rel") == "self"]
@@ -115,16 +128,14 @@ def _xml_feed(content: bytes, charset: str | None) -> tuple[str, str, list[dict[
     return _typed_text(parsed.feed.get("title_detail", {})), own_address, entries, fault
 
 
-def _dated(spelled: str | None, stamp: tuple | None = None) -> dict[str, Any]:
-    """feedparser knows the feeds' own spellings, but makes a month into its first day."""
-    with suppress(InputError, ValueError):
-        if stamp and re.search(r"\d:\d\d", spelled or ""):
-            return date_fields(parse_date(datetime(*stamp[:6], tzinfo=UTC)), "feed")  # type: ignore[misc]
-        return date_fields(parse_date(spelled), "feed")
-    return {}
+def _dated(spelled: str | None) -> dict[str, Any]:
+    try:
+        return date_fields(parse_date(spelled), "feed") if spelled else {}
+    except InputError:
+        return {"published_as_given": spelled}
 
 
-def _json_feed(content: bytes) -> tuple[str, str, list[dict[str, Any]], None]:
+def _json_feed(content: str) -> tuple[str, str, list[dict[str, Any]], None]:
     try:
         feed = json.loads(content)
         entries = [
@@ -133,7 +144,7 @@ def _json_feed(content: bytes) -> tuple[str, str, list[dict[str, Any]], None]:
                 "title": str(item.get("title") or ""),
                 "text": str(
                     item.get("content_text")
-                    or _text_of(item.get("content_html") or "")
+                    or text_of(item.get("content_html") or "")
                     or item.get("summary")
                     or ""
                 ),
@@ -157,17 +168,4 @@ def _json_feed(content: bytes) -> tuple[str, str, list[dict[str, Any]], None]:
 
 def _typed_text(part: Mapping[str, str]) -> str:
     value = part.get("value", "")
-    return _text_of(value) if "html" in part.get("type", "") else value.strip()
-
-
-def _text_of(markup: str) -> str:
-    from lxml import etree
-
-    root = etree.HTML(
-        f"<body>{markup}".encode(errors="replace"), etree.HTMLParser(encoding="utf-8", remove_comments=True)
-    )
-    etree.strip_elements(root, "script", "style", with_tail=False)
-    for element in root.iter(*_BLOCKS):
-        element.tail = "\u2029" + (element.tail or "")
-    paragraphs = (" ".join(paragraph.split()) for paragraph in "".join(root.itertext()).split("\u2029"))
-    return "\n".join(filter(None, paragraphs))
+    return text_of(value) if "html" in part.get("type", "") else value.strip()

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from newsprism.formats.columns import ARTICLE_COLUMNS, normal_name
 from newsprism.formats.limits import MAX_ROW_CHARACTERS, json_depth_fault
 from newsprism.formats.record import NOT_DECODED, Record, has_undecoded_bytes
 from newsprism.formats.sources import Source
@@ -48,6 +49,15 @@ def _lines(name: str, lines: Iterable[str]) -> Iterator[Record]:
                 yield Record(where, {}, _fault(error, line))
 
 
+def _is_article(value: dict[str, Any], listed: str) -> bool:
+    """An article may have a list of its own. A list of articles may have a title, but has no text."""
+    texts = ARTICLE_COLUMNS["text"].split()
+    has_text = any(
+        normal_name(key) in texts and isinstance(cell, str) and cell for key, cell in value.items()
+    )
+    return has_text or ("title" in value and not any(isinstance(item, dict) for item in value[listed]))
+
+
 def _document(name: str, text: str) -> Iterator[Record]:
     """Decode an array item by item, so that each has its line and a broken tail spares the rest."""
     decoder = json.JSONDecoder(strict=False)
@@ -70,7 +80,7 @@ def _document(name: str, text: str) -> Iterator[Record]:
             return
         record = _record(f"{name}:{line}", value, text[counted:position])
         wrapped = next((key for key in _LIST_KEYS if isinstance(record.fields.get(key), list)), None)
-        if wrapped and not in_array and "text" not in value:
+        if wrapped and not in_array and not _is_article(value, wrapped):
             for number, item in enumerate(value[wrapped], 1):
                 yield _record(f"{name}, item {number} of {wrapped!r}", item)
         else:

@@ -2,31 +2,60 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 
+from newsprism.errors import InputError
+from newsprism.formats.foreign import export_kind, foreign_kind, xml_kind
 from newsprism.formats.frames import parquet_records
 from newsprism.formats.json_records import json_records
 from newsprism.formats.record import Record
 from newsprism.formats.sources import Source, format_of
-from newsprism.formats.tables import IsHeader, find_separator, table_records
-from newsprism.formats.workbooks import workbook_records
+from newsprism.formats.tables import IsHeader, NoHeader, find_separator, table_records
+from newsprism.formats.workbooks import read_sheets
 
 _SIGNATURES = {b"PK\x03\x04": "workbook", b"PAR1": "parquet", b"WARC/": "archive"}
-_ROOTS = {b"rss": "feed", b"feed": "feed", b"rdf": "feed", b"opml": "feed list", b"html": "page"}
+_ROOTS = {"rss": "feed", "feed": "feed", "rdf": "feed", "opml": "feed list", "html": "page"}
 _ROOT = re.compile(
     rb"(?is)(?:\s*+(?:<\?.*?>|<!--.*?-->|<!doctype[^>\[]*(?:\[.*?\]\s*)?>))*+\s*<(?:\w+:)?(\w+)"
 )
+_MEDIA_TYPES = {
+    **dict.fromkeys(["text/html", "application/xhtml+xml"], "page"),
+    **dict.fromkeys(["text/csv", "text/tab-separated-values"], "table"),
+}
+_MAY_BE_READ = re.compile(r"$|text/plain|.*(xml|json|rss|atom|octet-stream|zip|xz|bzip2|csv|ms-excel)")
+
+
+class Foreign(InputError):
+    def __init__(self, kind: str) -> None:
+        name, comma, advice = kind.partition(", which")
+        super().__init__(
+            f"it is {name}{comma}{advice}" if advice else f"it is {name}, which cannot be read yet"
+        )
 
 
 def detect_format(source: Source, is_header: IsHeader, encoding: str | None = None) -> str:
-    """The format that the content shows beyond doubt; else the extension's; else the content's likeliest."""
+    """The format that the content shows beyond doubt; else the name's or the server's; else the likeliest."""
+    if foreign := foreign_kind(source):
+        raise Foreign(foreign)
+    kind = _readable_format(source, is_header, encoding)
+    if kind in ("text", "page") and (foreign := export_kind(source)):
+        raise Foreign(foreign)
+    return kind
+
+
+def _readable_format(source: Source, is_header: IsHeader, encoding: str | None) -> str:
     opening = source.opening(8192).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
-    named, root = format_of(source.path), _ROOT.match(opening)
+    media_type = source.served.media_type if source.served else ""
+    named, root = format_of(source.path), found[1].decode().lower() if (found := _ROOT.match(opening)) else ""
     for signature, kind in _SIGNATURES.items():
-        if opening.startswith(signature) and named not in ("table", "text"):
+        if opening.startswith(signature) and (named not in ("table", "text") or kind == "workbook"):
             return kind
-    if root and root[1].lower() in _ROOTS:
-        return _ROOTS[root[1].lower()]
+    if media_type not in _MEDIA_TYPES and not _MAY_BE_READ.match(media_type):
+        raise Foreign(f"of the type {media_type[:60]}")
+    if root in _ROOTS:
+        return _ROOTS[root]
+    if root and (xml_kind(root) or (opening.startswith(b"<?xml") and named != "page")):
+        raise Foreign(xml_kind(root) or f"an XML file of the type <{root}>")
     if opening.startswith(b"{") and re.search(rb'"version"\s*:\s*"https?:\\?/\\?/jsonfeed', opening):
         return "feed"
     if named not in (None, "text"):
@@ -36,18 +65,24 @@ def detect_format(source: Source, is_header: IsHeader, encoding: str | None = No
     if re.match(rb"(?i)<(!doctype|head|body|meta|\?xml|!--)", opening):
         return "page"
     top = list(islice(source.lines(encoding), 3))
-    return "table" if find_separator(top, lambda cells: len(cells) > 1 and is_header(cells)) else "text"
+    if find_separator(top, lambda cells: len(cells) > 1 and is_header(cells)):
+        return "table"
+    return _MEDIA_TYPES.get(media_type, "text")
 
 
 def read_records(
-    source: Source, kind: str, is_header: IsHeader, encoding: str | None = None
+    source: Source, kind: str, is_header: IsHeader, encoding: str | None = None, any_header: bool = False
 ) -> Iterator[Record]:
+    """With `any_header`, a row that only looks like a header will do."""
     if not source.size:
         return iter(())
     if kind == "workbook":
-        return workbook_records(source, is_header)
+        sheets = [sheet for sheet in read_sheets(source, is_header, any_header) if not sheet.hidden]
+        if not any(sheet.headed for sheet in sheets):
+            raise NoHeader(next(filter(None, (sheet.first_row for sheet in sheets)), ""))
+        return chain.from_iterable(sheet.records for sheet in sheets)
     if kind == "parquet":
         return parquet_records(source)
     if kind in ("json", "jsonl"):
         return json_records(source, kind == "jsonl", encoding)
-    return table_records(source, is_header, encoding)
+    return table_records(source, is_header, encoding, any_header)

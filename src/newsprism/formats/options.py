@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from newsprism.dates import DateOrder
 from newsprism.errors import InputError, SkippedInput
 from newsprism.formats.columns import ARTICLE_COLUMNS
+from newsprism.formats.reading import Reading
 
 OnSkip = Callable[[str], None]
 
@@ -25,6 +26,8 @@ class ReadOptions:
     """Work that has no use for dates should not stop at an ambiguous one."""
     allow_private: bool = False
     """Whether links and redirects may lead to private or local addresses."""
+    reading: Reading = field(default_factory=Reading)
+    """Is told what was used."""
 
     def __post_init__(self) -> None:
         if unknown := set(self.columns) - {*ARTICLE_COLUMNS, "label"}:

@@ -12,16 +12,15 @@ from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
+from newsprism.addresses import is_address
 from newsprism.errors import InputError
-from newsprism.formats.contents import is_address
+from newsprism.formats.formulas import guarded
 from newsprism.formats.sources import files_in, uncompressed_name
 
 Row = Mapping[str, Any]
 
 OUTPUT_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".xlsx", ".parquet")
 _SHEET_ROWS, _CELL_CHARACTERS = 1_048_575, 32_767
-# A spreadsheet would run these. An id such as -4 or @desk cannot call anything, and stays as it is.
-_FORMULA = re.compile(r"\s*(=|[+@-](?![\w.+-]*$))")
 
 
 def check_destination(
@@ -96,12 +95,15 @@ def write_rows(rows: Iterable[Row], columns: Sequence[str], path: Path) -> None:
 
 
 def write_table(rows: Iterable[Row], columns: Sequence[str], stream: IO[str], separator: str = ",") -> None:
-    def guarded(value: Any) -> Any:
-        return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else _flat(value)
-
-    writer = csv.writer(stream, delimiter=separator)
-    writer.writerow(map(guarded, columns))
-    writer.writerows([guarded(row.get(column)) for column in columns] for row in rows)
+    usual, quoting = (
+        csv.writer(stream, delimiter=separator, quoting=how) for how in (csv.QUOTE_MINIMAL, csv.QUOTE_ALL)
+    )
+    # Without the byte-order mark, Excel garbles everything but English.
+    stream.write("\ufeff")
+    for values in chain([columns], (map(row.get, columns) for row in rows)):
+        cells = [guarded(value) if isinstance(value, str) else _flat(value) for value in values]
+        # Readers drop the spaces before a value that is not in quotes.
+        (quoting if any(str(cell)[:1] == " " for cell in cells) else usual).writerow(cells)
 
 
 def _flat(value: Any) -> Any:

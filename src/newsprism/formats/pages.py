@@ -2,12 +2,14 @@
 
 import re
 import warnings
+from copy import deepcopy
 from typing import Any
 
 from lxml.html import HtmlElement
 
 from newsprism.errors import InputError
 from newsprism.formats import walls
+from newsprism.formats.front_pages import is_front_page
 from newsprism.formats.page_dates import page_date
 
 # Its downloader, which is not used, warns of an optional part on import.
@@ -22,10 +24,15 @@ _SHORTEST_TEXT = 40
 _LONGEST_CONSENT_REST = 400
 
 
-def page_fields(markup: bytes, encoding: str | None = None, url: str | None = None) -> dict[str, Any]:
-    page = trafilatura.load_html(markup.decode(encoding, "replace") if encoding else markup)
+def parsed_page(markup: str) -> HtmlElement:
+    page = trafilatura.load_html(re.sub(r"^\s*<\?xml[^>]*>", "", markup))
     if page is None:
         raise InputError("the page is empty, or is not HTML")
+    return page
+
+
+def page_fields(markup: str, url: str | None = None) -> dict[str, Any]:
+    page = parsed_page(markup)
     about = extract_metadata(page, url, date_config={"extensive_search": False})
     title, address = about.title or "", url or about.url
     dated = page_date(page, address)
@@ -37,10 +44,14 @@ def page_fields(markup: bytes, encoding: str | None = None, url: str | None = No
     )
     had_banner = _drop_banners(page)
 
-    found = trafilatura.bare_extraction(page, include_comments=False)
+    found = trafilatura.bare_extraction(deepcopy(page), include_comments=False)
     paragraphs = (getattr(found, "text", None) or "").splitlines()
     if walls.is_error_page(title, "\n".join(paragraphs)):
         raise InputError(f"it is an error page ({(title or paragraphs[0])[:80]!r})")
+    if is_front_page(page, address, "\n".join(paragraphs)):
+        raise InputError(
+            "it is a front page with many headlines, not an article; `watch` can follow its feed"
+        )
     text = "\n".join(_without_notices(paragraphs, title))
     notices = sum(len(line) for line in paragraphs if walls.is_consent_notice(line))
     if (had_banner and len(text) < _SHORTEST_TEXT) or (

@@ -97,13 +97,19 @@ def _pair_from_row(fields: dict[str, Any], where: str) -> Pair:
     return Pair(ids[0], ids[1], where, columns)
 
 
-def rows_of(pairs: Sequence[Pair], ids: Sequence[str], on_skip: OnSkip) -> list[tuple[int, int] | None]:
+def rows_of(
+    pairs: Sequence[Pair], ids: Sequence[str], on_skip: OnSkip, repeated: Iterable[str] = ()
+) -> list[tuple[int, int] | None]:
     """Where in `ids` each pair's two are, or None where one is missing. Stray spaces are forgiven."""
     rows = {id_.strip(): row for row, id_ in enumerate(ids)} | {id_: row for row, id_ in enumerate(ids)}
     found: list[tuple[int, int] | None] = []
+    unclear = {rows[id_] for id_ in repeated if id_ in rows}
     for pair in pairs:
         a, b = (rows.get(id_, rows.get(id_.strip())) for id_ in (pair.a, pair.b))
         if a is None or b is None:
             on_skip(f"{pair.where}: there is no article with the id {pair.a if a is None else pair.b!r}")
+        elif a in unclear or b in unclear:
+            on_skip(f"{pair.where}: several articles have the id {pair.a if a in unclear else pair.b!r}")
+            a = None
         found.append(None if a is None or b is None else (a, b))
     return found

@@ -8,11 +8,12 @@ import shutil
 import sys
 import weakref
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 from newsprism.errors import InputError
+from newsprism.formats.encodings import encoding_of
 from newsprism.formats.limits import MAX_BYTES, MAX_ROW_CHARACTERS, check_expansion, check_size
 from newsprism.shelf import scratch_file
 
@@ -33,13 +34,22 @@ _COMPRESSED_OPENINGS = (b"\x1f\x8b", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")
 _BYTES_THAT_SHOW_THE_ENCODING = 32 * 2**20
 
 
+class Served(NamedTuple):
+    """What a server said of a download."""
+
+    url: str
+    """Where the redirects ended."""
+    media_type: str
+    charset: str | None
+
+
 class Source:
     """A file's or a download's contents, which can be read more than once."""
 
     def __init__(
-        self, raw: IO[bytes], name: str, path: Path | None = None, charset: str | None = None
+        self, raw: IO[bytes], name: str, path: Path | None = None, served: Served | None = None
     ) -> None:
-        self.name, self.path, self.charset = name, path, charset
+        self.name, self.path, self.served = name, path, served
         self.damage: str | None = None
         """Why the contents are only the start of the file."""
         self._stream = raw
@@ -77,15 +87,14 @@ class Source:
         return self.rewound().read()
 
     def encoding(self) -> str:
-        from bs4.dammit import UnicodeDammit
-
         sample = self.opening(_BYTES_THAT_SHOW_THE_ENCODING)
-        if len(sample) < self.size or self.damage:
+        if not (whole := len(sample) == self.size and not self.damage):
             sample = sample[: sample.rfind(b"\n") + 1].removesuffix(b"\0") or sample
-        guess = UnicodeDammit(sample, user_encodings=["utf-8"])
-        if not (text := guess.unicode_markup) or text.count("\0") > 1 + len(text) / 100:
-            raise InputError("it is not text in any usual encoding; if it is text, name one with --encoding")
-        return guess.original_encoding or "utf-8"
+        return encoding_of(sample, self.served and self.served.charset, whole)
+
+    def text(self, kind: str, encoding: str | None = None) -> str:
+        """All of a page or a feed."""
+        return self.whole(kind).decode(encoding or self.encoding(), "replace").lstrip("\ufeff")
 
     def lines(self, encoding: str | None = None) -> Iterator[str]:
         """Each line with its end. Undecodable bytes become lone surrogates, and an overlong line is cut."""
@@ -113,7 +122,7 @@ def format_of(path: Path | None) -> str | None:
     return FORMATS.get(uncompressed_name(path).suffix.lower()) if path else None
 
 
-def files_in(path: Path) -> Iterator[Path]:
+def files_in(path: Path, on_other: Callable[[Path], None] = lambda _: None) -> Iterator[Path]:
     """The path itself or, for a folder, the files of known formats at any depth."""
     if path != STANDARD_INPUT and not os.path.exists(path):  # noqa: PTH110  Path.exists raises on long text.
         raise InputError(f"{str(path)[:200]}: no such file or folder")
@@ -122,8 +131,11 @@ def files_in(path: Path) -> Iterator[Path]:
         return
     for file in sorted(path.rglob("*")):
         hidden = any(part.startswith((".", "~$")) for part in file.relative_to(path).parts)
-        if not hidden and format_of(file) and file.is_file() and not _is_leftover(file):
-            yield file
+        if not hidden and file.is_file() and not _is_leftover(file):
+            if format_of(file):
+                yield file
+            else:
+                on_other(file)
 
 
 def _is_leftover(file: Path) -> bool:

@@ -1,21 +1,26 @@
 """Read CSV and its kin as numbered records, from a header that may lie under a title."""
 
 import csv
+import re
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, count, islice, pairwise
 from typing import Any
 
 from newsprism.errors import InputError
+from newsprism.formats.formulas import unguarded
 from newsprism.formats.limits import MAX_ROW_CHARACTERS
 from newsprism.formats.record import NOT_DECODED, Record, has_undecoded_bytes
 from newsprism.formats.sources import Source
+from newsprism.progress import log
 
 IsHeader = Callable[[Sequence[str]], bool]
-NumberedRows = Iterable[tuple[int, list[Any] | str]]
+NumberedRows = Iterable[tuple[str, list[Any] | str]]
+"""Where each row is, and its cells or its fault."""
 
 ROWS_SEARCHED_FOR_HEADER = 30
 _SEPARATORS = ",\t;|"
+_NAME = re.compile(r"(?!.*(\d{4}|\.$|://))(?=.*[^\W\d]).{1,40}")
 
 
 class NoHeader(InputError):
@@ -40,48 +45,85 @@ def find_separator(lines: Iterable[str], is_header: IsHeader) -> tuple[int, str]
     return (min(found)[1], _SEPARATORS[min(found)[2]]) if found else None
 
 
-def table_records(source: Source, is_header: IsHeader, encoding: str | None) -> Iterator[Record]:
+def likely_header(rows: Sequence[Sequence[Any]]) -> int | None:
+    """The first row of short names, in whatever language, that is as wide as the row under it."""
+    filled = [(number, cells) for number, row in enumerate(rows) if (cells := [c for c in row if c != ""])]
+    for (number, names), (below, cells) in pairwise(filled):
+        fits = len(rows[number]) == len(rows[below]) and len(names) >= max(2, len(cells) - 1)
+        if fits and all(_NAME.fullmatch(str(name).strip()) for name in names):
+            return number
+    return None
+
+
+def _likely_separator(lines: list[str]) -> tuple[int, str] | None:
+    found = []
+    for separator in _SEPARATORS:
+        rows, starts = [], [0]
+        for cells in (reader := csv.reader(lines, delimiter=separator, skipinitialspace=True)):
+            rows.append(cells)
+            starts.append(reader.line_num)
+        if (header := likely_header(rows)) is not None:
+            found.append((starts[header], -len(rows[header]), separator))
+    return (min(found)[0], min(found)[2]) if found else None
+
+
+def table_records(
+    source: Source, is_header: IsHeader, encoding: str | None, any_header: bool
+) -> Iterator[Record]:
+    csv.field_size_limit(max(csv.field_size_limit(), 2**31 - 1))
     lines = source.lines(encoding)
     top = list(islice(lines, ROWS_SEARCHED_FOR_HEADER))
     if not (first := next(filter(str.strip, top), None)):
         return
-    if not (found := find_separator(top, is_header)):
+    found = find_separator(top, is_header)
+    if not (found or any_header) or not (
+        found := found or _likely_separator(top := top + list(islice(lines, 1000)))
+    ):
         raise NoHeader(first)
     start, separator = found
     whole = (line for line in chain(top[start:], lines) if not source.damage or line[-1:] in "\r\n")
-    yield from under_header(source.name, _rows(whole, start + 1, separator), complete_rows=True)
+    yield from under_header(_rows(source.name, whole, start + 1, separator), complete_rows=True)
 
 
-def _rows(lines: Iterator[str], number: int, separator: str) -> NumberedRows:
-    """Each row's line and cells, or its fault. After a stray quotation mark, reading resumes a line later."""
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_CHARACTERS))
+def _rows(name: str, lines: Iterator[str], number: int, separator: str) -> NumberedRows:
+    """After a stray quotation mark, reading resumes a line later."""
     again: deque[str] = deque()
     taken: list[str] = []
 
     def supply() -> Iterator[str]:
-        while (line := again.popleft() if again else next(lines, None)) is not None:
+        size = 0
+        while size <= MAX_ROW_CHARACTERS and (line := again.popleft() if again else next(lines, "")):
             taken.append(line)
+            size += len(line)
             yield line
 
-    width = None
-    while True:
+    width = 0
+    for shown in count(number):
         taken.clear()
+        # A spreadsheet counts rows, and an editor lines.
+        where = f"{name}:{number}: row {shown}"
         try:
             cells = next(csv.reader(supply(), delimiter=separator, skipinitialspace=True, strict=True), None)
+            if len(taken) > 1 and width > 1 and all(line.count(separator) == width - 1 for line in taken):
+                if separator == "\t":
+                    raise csv.Error
+                if width > 2:
+                    log.warning("%s: a cell seems to hold whole rows; is a quotation mark astray?", where)
         except csv.Error as error:
             again.extendleft(reversed(taken[1:]))
             del taken[1:]
             cells = taken[0].rstrip("\r\n").split(separator)
             row: list[str] | str = cells
-            if len(cells) != width or any(cell.count('"') % 2 for cell in cells):
+            # Text has no tabs of its own, so between tabs a lone mark is only text.
+            if len(cells) != width or (separator != "\t" and any(cell.count('"') % 2 for cell in cells)):
                 row = f"its quotation marks do not pair up ({error})"
         else:
             if cells is None:
                 return
-            row, width = _unpadded(cells, taken, separator), width or len(cells)
+            row, width = list(map(unguarded, _unpadded(cells, taken, separator))), width or len(cells)
         if len(taken[0]) > MAX_ROW_CHARACTERS:
             row = f"the line is longer than the limit of {MAX_ROW_CHARACTERS:,} characters"
-        yield number, NOT_DECODED if any(map(has_undecoded_bytes, taken)) else row
+        yield where, NOT_DECODED if any(map(has_undecoded_bytes, taken)) else row
         number += len(taken)
 
 
@@ -95,17 +137,16 @@ def _unpadded(cells: list[str], lines: list[str], separator: str) -> list[str]:
     return [cell.rstrip(" ") if cell in padded else cell for cell in cells]
 
 
-def under_header(name: str, rows: NumberedRows, complete_rows: bool) -> Iterator[Record]:
+def under_header(rows: NumberedRows, complete_rows: bool) -> Iterator[Record]:
     header: list[str] = []
-    for number, cells in rows:
-        where = f"{name}:{number}"
+    for where, cells in rows:
         if isinstance(cells, str):
             if not header:
                 raise InputError(f"its header cannot be read: {cells}")
             yield Record(where, {}, cells)
         elif not header:
             header = [str(cell).strip() for cell in cells]
-            if repeated := [column for column, count in Counter(header).items() if column and count > 1]:
+            if repeated := [column for column, times in Counter(header).items() if column and times > 1]:
                 raise InputError(f"more than one column is named {min(repeated)!r}")
         elif any(str(cell).strip() for cell in cells) and cells != header:
             if any(cells[len(header) :]) or (complete_rows and len(cells) == 1 < sum(map(bool, header))):

@@ -5,6 +5,8 @@ The phrases are those in which a site speaks to its visitor, so that a report ab
 
 import re
 
+from newsprism.formats.aboutness import shares_wording
+
 
 def _any_of(phrases: str) -> re.Pattern[str]:
     return re.compile(
@@ -40,7 +42,7 @@ _CONSENT = _any_of(
 )
 _ERROR = _any_of(
     r"""
-    ^\W*(?:error |http |fehler )?(?:40[0-9]|410|429|451|50[0-4])\W*(?:$|[-–—|:]|error|page\b|not f|forb)
+    ^\W*(?:error |http |fehler )?(40\d|410|429|451|50[0-4])\W*($|(?<= )[-–—]|[|:]|error|page\b|not f|forb)
     \b(?:page|article|file|content) (?:was |is )?not (?:found|available); ^not found
     ^forbidden\W*$; ^access denied
     page (?:you\b.{0,40})?(?:does not|doesn.t|no longer) exists?
@@ -73,6 +75,7 @@ _PAYWALL = _any_of(
     """
 )
 _LONGEST_ERROR_PAGE = 600
+_SHORTEST_HEADLINE = 20
 _LONGEST_TEASER = 1500
 
 
@@ -81,9 +84,14 @@ def is_consent_notice(paragraph: str) -> bool:
 
 
 def is_error_page(title: str, text: str) -> bool:
-    return len(text) <= _LONGEST_ERROR_PAGE and any(
-        _ERROR.search(line) for line in [title, *text.splitlines()]
-    )
+    """A brief may report an error, or start its headline like one. Then its text takes up its headline."""
+    if len(text) > _LONGEST_ERROR_PAGE:
+        return False
+    headline = max(re.split(r" [-–—|] ", title), key=len)
+    said = sum(len(found[0]) for found in _ERROR.finditer(headline))
+    if len(headline) >= _SHORTEST_HEADLINE and said < 0.4 * len(headline) and shares_wording(headline, text):
+        return False
+    return any(_ERROR.search(line) for line in [title, *text.splitlines()])
 
 
 def is_paywall_notice(paragraph: str) -> bool:

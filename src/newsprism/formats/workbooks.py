@@ -1,45 +1,59 @@
-"""Read every sheet of an xlsx workbook that has a header."""
+"""Read the sheets of an xlsx workbook."""
 
 import io
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
 from itertools import islice
+from typing import NamedTuple
 
 from newsprism.errors import InputError
 from newsprism.formats.limits import MAX_BYTES, MAX_SHEET_CELLS, check_expansion, check_size
 from newsprism.formats.record import Record
 from newsprism.formats.sources import Source
-from newsprism.formats.tables import ROWS_SEARCHED_FOR_HEADER, IsHeader, NoHeader, under_header
+from newsprism.formats.tables import ROWS_SEARCHED_FOR_HEADER, IsHeader, likely_header, under_header
 
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,8})"[^>/]*>')
 _LONG_NUMBER = re.compile(rb'<c ([^>/]*?)(?: t="n")?>(<v>\d{16,}</v>)')
 
 
-def workbook_records(source: Source, is_header: IsHeader) -> Iterator[Record]:
-    from python_calamine import CalamineError, CalamineWorkbook
+class Sheet(NamedTuple):
+    name: str
+    hidden: bool
+    first_row: str
+    headed: bool
+    records: list[Record]
+
+
+def read_sheets(source: Source, is_header: IsHeader, any_header: bool) -> list[Sheet]:
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     try:
         book = CalamineWorkbook.from_filelike(_vetted(source.whole("workbook")))
-        sheets = {
-            name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names
-        }
+        tables = [
+            (about, book.get_sheet_by_name(about.name).to_python(skip_empty_area=False))
+            for about in book.sheets_metadata
+        ]
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise InputError(f"it is not a readable workbook ({error})") from error
-    read_any = False
-    for name, rows in sheets.items():
+    sheets = []
+    for about, rows in tables:
+        name, top = f"{source.name}[{about.name}]", rows[:ROWS_SEARCHED_FOR_HEADER]
         headers = [
             (sum(cell != "" for cell in row) == 1, number)
-            for number, row in enumerate(rows[:ROWS_SEARCHED_FOR_HEADER])
+            for number, row in enumerate(top)
             if is_header([str(cell) for cell in row])
         ]
-        if headers:
-            read_any = True
-            numbered = islice(enumerate(rows, 1), min(headers)[1], None)
-            yield from under_header(f"{source.name}[{name}]", numbered, complete_rows=False)
-    if not read_any:
-        raise NoHeader(next((", ".join(map(str, rows[0])) for rows in sheets.values() if rows), ""))
+        header = min(headers)[1] if headers else likely_header(top) if any_header else None
+        numbered = [] if header is None else islice(enumerate(rows, 1), header, None)
+        records = list(
+            under_header(((f"{name}:{number}", row) for number, row in numbered), complete_rows=False)
+        )
+        first_row = next((", ".join(map(str, row)) for row in top if any(row)), "")
+        sheets.append(
+            Sheet(name, about.visible != SheetVisibleEnum.Visible, first_row, header is not None, records)
+        )
+    return sheets
 
 
 def _vetted(packed: bytes) -> io.BytesIO:

@@ -1,149 +1,131 @@
 """Fetch an address within limits of size and time, and never a private one unless that is allowed."""
 
-import asyncio
-import codecs
-import ipaddress
-import socket
+import threading
+import time
 from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
+from concurrent.futures import Future
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple
-from urllib.parse import urljoin
 
 import httpx
 
-from newsprism.cache import once
+from newsprism.addresses import as_http, on_one_server, without_login
+from newsprism.dates import parse_date
 from newsprism.errors import InputError
+from newsprism.net.guard import Guard
 
 USER_AGENT = "newsprism"
-_MAX_REDIRECTS = 5
+_MAX_REDIRECTS = 10
+_PERMANENT = (301, 308)
 _PACKINGS = ("", "identity", "none", "utf-8", "gzip", "deflate")
-_IPV4_IN_IPV6 = [ipaddress.ip_network(block) for block in ("::/96", "::ffff:0:0/96", "64:ff9b::/96")]
 
-_tls = once(httpx.create_ssl_context)
+tls_context = cache(httpx.create_ssl_context)
 
 
 class Download(NamedTuple):
     url: str
-    """Where the redirects ended."""
+    """Where the redirects ended. Like `moved_to`, it has no password."""
+    moved_to: str | None
+    """Where the first of them ended, as far as they were permanent."""
     body: bytes
     headers: Mapping[str, str]
     charset: str | None
     unchanged: bool
 
+    @property
+    def media_type(self) -> str:
+        return self.headers.get("content-type", "").partition(";")[0].strip().lower()
+
 
 class Refused(InputError):
     """The server answered with an error."""
 
-    def __init__(self, response: httpx.Response, url: str) -> None:
+    def __init__(self, response: httpx.Response) -> None:
         super().__init__(f"the server answered {response.status_code} {response.reason_phrase}".strip())
-        self.status, self.url, self.retry_after = response.status_code, url, None
+        self.status, self.url, self.retry_after = response.status_code, str(response.url), None
         asked = response.headers.get("retry-after", "").strip()
-        with suppress(ValueError, TypeError):
+        with suppress(InputError):
             self.retry_after = (
-                float(asked)
-                if asked.isdecimal()
-                else (parsedate_to_datetime(asked) - datetime.now(UTC)).total_seconds()
+                float(asked) if asked.isdecimal() else parse_date(asked).timestamp() - time.time()
             )
 
 
-class PrivateAddress(InputError):
-    def __init__(self, host: str) -> None:
-        super().__init__(
-            f"{host} is a private or local address; to fetch it, start newsprism with --allow-private"
-        )
+@dataclass(frozen=True)
+class Request:
+    url: str
+    max_bytes: int
+    typed: bool = False
+    """The user gave the address, so its server may be a private one. Others that it redirects to may not."""
+    headers: Mapping[str, str] = field(default_factory=dict)
+    before_redirect: Callable[[str], None] | None = None
+    cut: bool = False
+    """Whether to take the start of what is too large."""
 
 
-def known_charset(name: str | None) -> str | None:
-    """Servers say Latin-1 when they were told nothing, so that is left to the document's own declaration."""
-    with suppress(LookupError):
-        if name and codecs.lookup(name).name not in ("iso8859-1", "ascii") and "a".encode(name):
-            return {"gb2312": "gb18030", "gbk": "gb18030"}.get(codecs.lookup(name).name, name)
-    return None
+def download(request: Request, seconds: float, allow_private: bool = False) -> Download:
+    """Proxies are taken from the environment."""
+    outcome: Future[Download] = Future()
 
+    def run() -> None:
+        try:
+            outcome.set_result(_exchange(request, seconds, allow_private))
+        except Exception as error:
+            outcome.set_exception(error)
 
-def download(
-    url: str,
-    max_bytes: int,
-    seconds: float,
-    allow_private: bool = False,
-    *,
-    typed: bool = False,
-    headers: Mapping[str, str] | None = None,
-    before_redirect: Callable[[str], None] | None = None,
-) -> Download:
-    """An address that the user `typed` may be private itself, but what it redirects to may not."""
-
-    async def follow(url: str) -> Download:
-        for hop in range(_MAX_REDIRECTS + 1):
-            found = await _request(url, max_bytes, allow_private or (typed and not hop), headers or {})
-            if isinstance(found, Download):
-                return found
-            url = found
-            if before_redirect:
-                before_redirect(url)
-        raise InputError(f"it redirects more than {_MAX_REDIRECTS} times")
-
-    # A deadline for the whole exchange, since a server can trickle bytes to defeat any single time-out.
-    exchange = asyncio.wait_for(follow(url), seconds)
+    # No time-out covers a look-up that hangs or a server that trickles, so those are left behind.
+    threading.Thread(target=run, daemon=True).start()
     try:
-        if not asyncio._get_running_loop():
-            return asyncio.run(exchange)
-        # In a notebook, the caller's thread already runs an event loop.
-        with ThreadPoolExecutor(1) as thread:
-            return thread.submit(asyncio.run, exchange).result()
-    except TimeoutError as error:
+        return outcome.result(seconds)
+    except (TimeoutError, httpx.ReadTimeout) as error:
         raise InputError(f"it did not arrive within {seconds:g} seconds") from error
     except InputError:
         raise
-    except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError, OverflowError) as error:
+    except Exception as error:  # Each layer, down to SOCKS, has errors of its own.
         raise InputError(str(error) or type(error).__name__) from error
 
 
-async def _request(url: str, max_bytes: int, allow_private: bool, extra: Mapping[str, str]) -> Download | str:
-    """The answer, or the address that it redirects to."""
-    target = httpx.URL(url)
-    if target.scheme not in ("http", "https") or not target.host:
-        raise InputError("only http and https addresses are fetched")
-    host = target.raw_host.decode()
-    # Connecting to the address that was checked leaves no room for a second, different look-up.
-    pinned = target.copy_with(host=await _address(host, allow_private))
-    headers = {"Host": target.netloc.decode(), "User-Agent": USER_AGENT, "Accept-Encoding": "gzip", **extra}
-    async with (
-        httpx.AsyncClient(timeout=None, verify=_tls()) as client,
-        client.stream("GET", pinned, headers=headers, extensions={"sni_hostname": host}) as response,
-    ):
-        if response.has_redirect_location:
-            return urljoin(url, response.headers["location"])
-        unchanged = response.status_code == httpx.codes.NOT_MODIFIED
-        if not (response.is_success or unchanged):
-            raise Refused(response, url)
-        # Packing of other kinds, or twice over, could expand past any limit within one chunk.
-        if (packing := response.headers.get("content-encoding", "")).lower() not in _PACKINGS:
-            raise InputError(f"it came packed as {packing[:40]!r}, which was not asked for")
-        body = bytearray()
-        async for chunk in response.aiter_bytes():
-            body += chunk
-            if len(body) > max_bytes:
-                raise InputError(f"it is larger than the limit of {max_bytes:,} bytes")
-        return Download(
-            url, bytes(body), response.headers, known_charset(response.charset_encoding), unchanged
-        )
+def _exchange(asked: Request, seconds: float, allow_private: bool) -> Download:
+    deadline, start = time.monotonic() + seconds, as_http(asked.url)
+    headers = {"User-Agent": USER_AGENT, "Accept-Encoding": "gzip", **asked.headers}
+    # A host's first address may be dead, and must leave time for the others.
+    timeout = httpx.Timeout(seconds, connect=seconds / 3)
+    with httpx.Client(headers=headers, timeout=timeout, verify=tls_context()) as client:
+        request, moved_to, permanent = client.build_request("GET", start), None, True
+        for _ in range(_MAX_REDIRECTS + 1):
+            if request.url.scheme not in ("http", "https") or not request.url.host:
+                raise InputError("only http and https addresses are fetched")
+            if not (allow_private or (asked.typed and on_one_server(start, str(request.url)))):
+                request.extensions["trace"] = Guard(request.url.raw_host.decode())
+            with closing(client.send(request, stream=True)) as response:
+                if not response.next_request:
+                    body = _body(response, asked, deadline)
+                    url, unchanged = without_login(str(request.url)), response.status_code == 304
+                    return Download(
+                        url, moved_to, body, response.headers, response.charset_encoding, unchanged
+                    )
+            request = response.next_request
+            if permanent := permanent and response.status_code in _PERMANENT:
+                moved_to = without_login(str(request.url))
+            if asked.before_redirect:
+                asked.before_redirect(str(request.url))
+        raise InputError(f"it redirects more than {_MAX_REDIRECTS} times")
 
 
-async def _address(host: str, allow_private: bool) -> str:
-    found = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
-    addresses = sorted(
-        (ipaddress.ip_address(entry[4][0]) for entry in found), key=lambda address: address.version
-    )
-    if not (allow_private or all(map(is_public, addresses))):
-        raise PrivateAddress(host)
-    return str(addresses[0])
-
-
-def is_public(address: ipaddress.IPv4Address | ipaddress.IPv6Address) -> bool:
-    if any(address in block for block in _IPV4_IN_IPV6):
-        address = ipaddress.IPv4Address(address.packed[-4:])
-    return address.is_global and not address.is_multicast
+def _body(response: httpx.Response, asked: Request, deadline: float) -> bytes:
+    if not (response.is_success or response.status_code == httpx.codes.NOT_MODIFIED):
+        raise Refused(response)
+    # Packing of other kinds, or twice over, could expand past any limit within one chunk.
+    if (packing := response.headers.get("content-encoding", "")).lower() not in _PACKINGS:
+        raise InputError(f"it came packed as {packing[:40]!r}, which was not asked for")
+    body = bytearray()
+    for chunk in response.iter_bytes():
+        body += chunk
+        if time.monotonic() > deadline:
+            raise TimeoutError
+        if len(body) > asked.max_bytes:
+            if asked.cut:
+                break
+            raise InputError(f"it is larger than the limit of {asked.max_bytes:,} bytes")
+    return bytes(body[: asked.max_bytes])

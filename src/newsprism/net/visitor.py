@@ -3,19 +3,17 @@
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from urllib.parse import urlsplit
 
-from protego import Protego
-
+from newsprism.addresses import without_login
 from newsprism.errors import InputError
-from newsprism.net.download import USER_AGENT, Download, Refused, download
+from newsprism.net import robots
+from newsprism.net.download import Download, Refused, Request, download
 
 LONGEST_BAN = 86400
 _USUAL_BAN = 300
-_ROBOTS_BYTES, _ROBOTS_SECONDS = 2**20, 3600
-_LONGEST_PAUSE = 60
+_ROBOTS_SECONDS = 3600
 
 
 class Disallowed(InputError):
@@ -31,7 +29,7 @@ class _Host:
     free_at: float = 0
     banned_until: float = 0
     crawl_delay: float = 0
-    robots: dict[str, tuple[float, Protego]] = field(default_factory=dict)
+    rules: dict[str, tuple[float, robots.Robots]] = field(default_factory=dict)
     reading_robots: threading.RLock = field(default_factory=threading.RLock)
 
 
@@ -43,36 +41,34 @@ class Visitor:
         self._hosts: dict[str, _Host] = defaultdict(_Host)
         self._lock = threading.Lock()
 
-    def feed(
-        self, url: str, max_bytes: int, deadline: float, typed: bool, headers: Mapping[str, str]
-    ) -> Download:
+    def feed(self, request: Request, deadline: float) -> Download:
         """A feed is there to be polled, and the user asked for it, so robots.txt is not consulted."""
-        return self._fetch(url, max_bytes, deadline, typed=typed, headers=headers)
+        return self._fetch(request, deadline)
 
-    def page(self, url: str, max_bytes: int, deadline: float) -> Download:
+    def page(self, request: Request, deadline: float) -> Download:
         def before_redirect(target: str) -> None:
             self._check_robots(target, deadline)
             self._wait_turn(target, deadline)
 
-        self._check_robots(url, deadline)
-        return self._fetch(url, max_bytes, deadline, before_redirect=before_redirect)
+        self._check_robots(request.url, deadline)
+        return self._fetch(replace(request, before_redirect=before_redirect), deadline)
 
     def banned_until(self, url: str) -> float:
         return self._host(url).banned_until
 
     def _host(self, url: str) -> _Host:
         try:
-            name = urlsplit(url).netloc.lower()
+            name = urlsplit(without_login(url)).netloc.lower()
         except ValueError as error:
             raise InputError(f"it is not a valid address ({error})") from error
         with self._lock:
             return self._hosts[name]
 
-    def _fetch(self, url: str, max_bytes: int, deadline: float, **options: object) -> Download:
-        self._wait_turn(url, deadline)
+    def _fetch(self, request: Request, deadline: float) -> Download:
+        self._wait_turn(url := request.url, deadline)
         seconds = min(self._seconds, max(round(deadline - time.time()), 1))
         try:
-            return download(url, max_bytes, seconds, self._allow_private, **options)  # type: ignore[arg-type]
+            return download(request, seconds, self._allow_private)
         except Refused as error:
             if error.retry_after is not None or error.status == 429:
                 ban = _USUAL_BAN if error.retry_after is None else min(error.retry_after, LONGEST_BAN)
@@ -94,19 +90,16 @@ class Visitor:
     def _check_robots(self, url: str, deadline: float) -> None:
         host, parts = self._host(url), urlsplit(url)
         with host.reading_robots:
-            read_at, rules = host.robots.get(parts.scheme, (0, None))
+            read_at, rules = host.rules.get(parts.scheme, (0, None))
             if rules is None or read_at < time.time() - _ROBOTS_SECONDS:
+                request = Request(f"{parts.scheme}://{parts.netloc}/robots.txt", robots.MAX_BYTES, cut=True)
                 try:
-                    text = self._fetch(
-                        f"{parts.scheme}://{parts.netloc}/robots.txt", _ROBOTS_BYTES, deadline
-                    ).body
+                    rules = robots.Robots(self._fetch(request, deadline).body)
                 except Refused as error:
                     # By RFC 9309 a missing file allows everything, and a failing one nothing.
                     if error.status >= 500 or error.status == 429:
                         raise
-                    text = b""
-                rules = Protego.parse(text.decode("utf-8-sig", "replace"))
-                host.robots[parts.scheme] = time.time(), rules
-                host.crawl_delay = min(rules.crawl_delay(USER_AGENT) or 0, _LONGEST_PAUSE)
-        if not rules.can_fetch(url, USER_AGENT):
+                    rules = robots.Robots(b"")
+                host.rules[parts.scheme], host.crawl_delay = (time.time(), rules), rules.crawl_delay
+        if not rules.allow(url):
             raise Disallowed("the site's robots.txt forbids it")

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, cast
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
+from newsprism.addresses import is_address
 from newsprism.credibility.verdict import Verdict
-from newsprism.formats.contents import is_address
 from newsprism.formats.output import whole_file
 from newsprism.report import wording
 from newsprism.report.heatmap import heatmap, most_suspect_first, segments

@@ -16,7 +16,7 @@ from torch import Tensor, nn
 from newsprism.article import Article
 from newsprism.cache import cache_root
 from newsprism.errors import InputError
-from newsprism.net.download import download
+from newsprism.net.download import Request, download
 from newsprism.progress import log, progress_bar
 from newsprism.research.backbones import pretrained
 from newsprism.research.system import Settings
@@ -73,7 +73,7 @@ def _find(address: str, settings: Settings) -> Path | str:
                 return "it is an address, and is fetched only with --set download_images=true"
             if not path.exists():
                 path.parent.mkdir(parents=True, exist_ok=True)
-                body = download(address, MAX_BYTES, DOWNLOAD_SECONDS, settings["allow_private"]).body
+                body = download(Request(address, MAX_BYTES), DOWNLOAD_SECONDS, settings["allow_private"]).body
                 (draft := path.with_name(uuid.uuid4().hex)).write_bytes(body)
                 draft.replace(path)
         open_image(path)

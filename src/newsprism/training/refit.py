@@ -74,9 +74,9 @@ def _refit_stories(
 ) -> None:
     known, stream, whole = None, None, []
     if files := _story_files(data):
-        articles = read_articles(files, options)
-        stories = np.unique([str(article.extra["story"]) for article in articles], return_inverse=True)[1]
-        articles = list(map(content_only, articles))
+        given = read_articles(files, options)
+        stories = np.unique([str(article.extra["story"]) for article in given], return_inverse=True)[1]
+        articles = list(map(content_only, given))
         known = Corpus(articles, profile_articles(articles, out), stories)
     if _has_stream(data):
         stream = read_stream(data / "stream", "fit", options)

@@ -11,9 +11,8 @@ from newsprism.formats.output import Row, write_json_lines, write_table
 
 def csv_download(rows: Iterable[Row], columns: Sequence[str], name: str) -> Response:
     write_table(rows, columns, text := io.StringIO())
-    # Without the byte-order mark, Excel garbles everything but English.
     return Response(
-        text.getvalue().encode("utf-8-sig"),
+        text.getvalue(),
         media_type="text/csv",
         headers={"Content-Disposition": f'attachment; filename="{name}.csv"'},
     )

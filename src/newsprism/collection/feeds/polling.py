@@ -13,11 +13,12 @@ from newsprism.collection.contents import load_article
 from newsprism.collection.database import AMONG, Database, column, listed
 from newsprism.collection.feeds.pace import Polling
 from newsprism.errors import InputError, NewsprismError, StorageError
+from newsprism.formats.contents import downloaded
 from newsprism.formats.feeds import read_feed
 from newsprism.formats.limits import MAX_BYTES
 from newsprism.formats.options import ReadOptions
-from newsprism.formats.rows import articles_of_records
-from newsprism.net.download import Download, Refused
+from newsprism.formats.rows import scraped_articles
+from newsprism.net.download import Download, Refused, Request
 from newsprism.net.visitor import Disallowed, NotYet, Visitor
 from newsprism.progress import log
 from newsprism.workers import Compute
@@ -112,7 +113,7 @@ class Poller:
         headers = {
             name: value for name, value in conditions.items() if value and value.isascii() and not unfinished
         }
-        answer = self._visitor.feed(feed["url"], MAX_BYTES["feed"], deadline, bool(feed["typed"]), headers)
+        answer = self._visitor.feed(Request(feed["url"], MAX_BYTES["feed"], feed["typed"], headers), deadline)
         if answer.unchanged:
             return 0, feed["notice"], {}
         title, entries, faults = _entries(answer, feed["url"])
@@ -156,7 +157,7 @@ class Poller:
         if not (self._how.pages and entry.url) or (not entry.partial and len(entry.text) >= _SURELY_WHOLE):
             return entry, 0
         try:
-            page = self._visitor.page(entry.url, MAX_BYTES["page"], deadline)
+            page = self._visitor.page(Request(entry.url, MAX_BYTES["page"]), deadline)
             return _with_page(entry, page), 0
         except InputError as error:
             faults.append(f"{entry.url}: {error}")
@@ -169,18 +170,18 @@ class Poller:
 
 
 def _entries(answer: Download, url: str) -> tuple[str, list[Article], list[str]]:
-    feed = read_feed(answer.body, "the feed", url, answer.charset)
+    feed = read_feed(downloaded(url, answer))
     if feed.fault and not feed.records:
         raise InputError(feed.fault)
     faults = [feed.fault] if feed.fault else []
-    located = articles_of_records(feed.records.__iter__, ReadOptions(on_skip=faults.append))
+    located = scraped_articles(feed.records, ReadOptions(on_skip=faults.append))
     return feed.title, list({article.id: article for _, article in located}.values()), faults
 
 
 def _with_page(entry: Article, page: Download) -> Article:
     from newsprism.formats.pages import page_fields
 
-    fields = page_fields(page.body, page.charset, page.url)
+    fields = page_fields(downloaded(page.url, page).text("page"), page.url)
     if len(fields["text"]) <= len(entry.text):
         return entry
     dated = (

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from newsprism.collection.database import Database, column
 from newsprism.collection.views import utc
 from newsprism.errors import InputError, NotFound
-from newsprism.formats.contents import is_address
+from newsprism.addresses import is_address
 
 QUIET_DAYS = 3
 
