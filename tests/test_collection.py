@@ -51,18 +51,24 @@ def test_adding_twice_changes_nothing(collection):
     assert (list(collection.rows()), collection.changes()) == (rows, changes)
 
 
-def test_two_spreadsheets_numbered_from_one_cannot_destroy_each_other(cli, write):
-    cli("add", write("a.csv", "id,title\n1,Ferry runs aground\n"), "--db", "n.db")
+@pytest.mark.parametrize("options", [[], ["--replace"]])
+def test_two_spreadsheets_numbered_from_one_cannot_destroy_each_other(cli, write, options):
+    cli("add", write("a.csv", "id,title\n1,Ferry runs aground\n"))
     second = write("b.csv", "id,title\n1,Trams stop in Lyon\n2,Mosaic found\n")
-    refused = cli("add", second, "--db", "n.db")
+    assert [cli("add", second, *options).returncode for _ in range(2)] == [0, 0]
+    titles = [json.loads(line)["title"] for line in cli("export").stdout.splitlines()]
+    assert sorted(titles) == ["Ferry runs aground", "Mosaic found", "Trams stop in Lyon"]
+
+
+def test_a_different_article_under_an_id_of_the_users_is_refused_unless_it_is_to_replace(cli, write):
+    cli("add", write("a.csv", "id,title\ntop-story,Ferry runs aground\n"))
+    second = write("b.csv", "id,title\ntop-story,Trams stop in Lyon\n")
+    refused = cli("add", second)
     assert (refused.returncode, "--replace" in refused.stderr) == (3, True)
-
-    def titles():
-        return [json.loads(line)["title"] for line in cli("export", "--db", "n.db").stdout.splitlines()]
-
-    assert titles() == ["Ferry runs aground", "Mosaic found"]
-    assert cli("add", second, "--db", "n.db", "--replace").returncode == 0
-    assert titles() == ["Mosaic found", "Trams stop in Lyon"]
+    assert json.loads(cli("export").stdout)["title"] == "Ferry runs aground"
+    assert cli("add", second, "--replace").returncode == 0
+    assert json.loads(cli("export").stdout)["title"] == "Trams stop in Lyon"
+    assert json.loads(cli("versions", "top-story").stdout)["title"] == "Ferry runs aground"
 
 
 def test_a_new_text_at_the_same_address_replaces_the_old_and_keeps_its_story(collection, examples):
@@ -85,7 +91,7 @@ def test_an_export_gives_everything_back(collection, examples, tmp_path, suffix)
     collection.export(tmp_path / f"out.{suffix}")
     [back] = newsprism.read(tmp_path / f"out.{suffix}")
     assert back == article
-    assert (back.extra["desk"].lstrip("'"), back.extra["own_story"]) == ("=north", "mine")
+    assert (back.extra["desk"], back.extra["own_story"]) == ("=north", "mine")
     assert back.extra["story"] == collection.entry("007").story
 
 

@@ -173,3 +173,18 @@ def test_undated_articles_make_no_spike_on_the_day_of_adding(collection, example
     days = [(tally.key, tally.articles, tally.share) for tally in tallies if tally.by == "day"]
     assert days == [("2031-03-05", 1, 1), ("undated", 1, 0.5)]
     assert sum(bar.articles for bar in timeline(tallies)) == 1
+
+
+def test_several_sources_are_all_kept(cli, examples):
+    cli("add", EXAMPLES)
+    sources = [examples[name].source for name in ("ferry-de", "chess-pl")]
+    exported = cli("export", "--source", sources[0], "--source", sources[1]).stdout.splitlines()
+    assert {json.loads(line)["source"] for line in exported} == set(sources)
+    assert cli("stories", EXAMPLES, "--column", "text=a", "--column", "text=b").returncode == 2
+
+
+def test_a_query_that_is_not_tracked_cannot_be_removed(cli):
+    cli("add", EXAMPLES)
+    cli("track", "cholera")
+    assert [cli("track", query, "--remove").returncode for query in ("cholrea", "cholera")] == [1, 0]
+    assert cli("track").stdout == ""

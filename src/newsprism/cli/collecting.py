@@ -22,6 +22,8 @@ from newsprism.progress import log
 if TYPE_CHECKING:
     from newsprism.collection.filters import Filter
 
+_OUTCOMES = {"removed": "Removed earlier, and left out without --restore"}
+
 
 @click.command()
 @inputs_argument
@@ -30,6 +32,7 @@ if TYPE_CHECKING:
 @click.option(
     "--replace", is_flag=True, help="Let a different article take the place of a stored one with its id."
 )
+@click.option("--restore", is_flag=True, help="Take back articles that you have removed.")
 @breadth_option(note="A new collection keeps it; `regroup` changes it.")
 @device_option
 @cluster_option
@@ -40,6 +43,7 @@ def add(
     db: Path,
     output: Path | None,
     replace: bool,
+    restore: bool,
     breadth: float | None,
     device: str,
     cluster: str | None,
@@ -54,14 +58,12 @@ def add(
     run.guard(inputs, output, db=db)
     articles = run.read(inputs)
     additions = opened(db, create=True, breadth=breadth).add(
-        articles, replace=replace, device=device, cluster=cluster, on_skip=run.skip
+        articles, replace=replace, restore=restore, device=device, cluster=cluster, on_skip=run.skip
     )
     run.emit(map(as_row, additions), columns_of(Addition), output, lambda: None)
     counts = Counter(addition.outcome for addition in additions)
-    log.info(
-        " · ".join(f"{outcome.capitalize()}: {count:,}" for outcome, count in counts.items())
-        or "Nothing to add"
-    )
+    said = [f"{_OUTCOMES.get(outcome, outcome.capitalize())}: {count:,}" for outcome, count in counts.items()]
+    log.info(" · ".join([*said, f"Import {additions.import_id}"]) if said else "Nothing to add")
 
 
 @click.command()

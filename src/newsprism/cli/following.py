@@ -48,7 +48,7 @@ def watch(run: Run, sources: tuple[str, ...], db: Path, once: bool, **polling: A
 
     FEED is an address or an OPML file. The collection remembers its feeds, so later runs need none.
     """
-    from newsprism.formats.contents import is_address
+    from newsprism.addresses import is_address, without_login
     from newsprism.formats.feeds import listed_feeds
     from newsprism.formats.sources import load
 
@@ -64,7 +64,7 @@ def watch(run: Run, sources: tuple[str, ...], db: Path, once: bool, **polling: A
             for url in [source] if is_address(source) else listed_feeds(load(Path(source)).whole("feed")):
                 collection.feeds.add(url, typed=url == source)
         except InputError as error:
-            raise InputError(f"{source}: {error}") from error
+            raise InputError(f"{without_login(source)}: {error}") from error
     if not collection.feeds.all():
         raise click.UsageError("The collection follows no feed yet. Name one, or an OPML file.")
     how = Polling(**polling, allow_private=run.options.allow_private)
@@ -147,7 +147,7 @@ def track(
     if query is None:
         emit(collection.trackers.all(), Tracker, "No query is tracked.")
     elif remove:
-        collection.trackers.remove(collection.track(query, mode=mode).id)
+        collection.untrack(query, mode=mode)
     else:
         limit = len(collection) if list_stories else ENTRIES if atom else 0
         coverage = collection.coverage(collection.track(query, mode=mode).id, where=where, limit=limit)

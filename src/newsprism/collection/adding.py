@@ -1,124 +1,123 @@
-"""Add articles: skip or refuse the known ones, and store the rest where they belong, a batch at a time."""
+"""Add articles a batch at a time, and record what each import has brought."""
 
-from collections.abc import Callable, Sequence
+import hashlib
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from sqlite3 import Connection, Row
-from typing import Literal
+from sqlite3 import Connection
 
 from newsprism.article import Article
-from newsprism.collection.contents import NewProfiles, last_row, load_article
-from newsprism.collection.database import Database, column
-from newsprism.collection.editing import Editor
-from newsprism.collection.index import Index
-from newsprism.collection.placing import Placer, RecentTerms
-from newsprism.collection.words import index_words
-from newsprism.collection.writing import Writer
-from newsprism.formats.options import OnSkip
+from newsprism.collection.database import AMONG, Database, column, listed
+from newsprism.collection.matching import Arrival, Decision, Matcher, Outcome, Rules
+from newsprism.collection.storage import imports, sightings, versions
+from newsprism.collection.storage.sightings import Subject
+from newsprism.collection.storing import BATCH, Profiled, Storer, profile_key
+from newsprism.formats.reading import Reading
 from newsprism.profile import profile_job
-from newsprism.shelf import picked
+from newsprism.shelf import Lazy, Shelf
+from newsprism.traits import Traits
 from newsprism.weights import Weights
 from newsprism.workers import Compute
 
-Outcome = Literal["added", "replaced", "unchanged", "refused"]
-
-# Larger batches share more of the work of placing, and keep other writers waiting for longer.
-_BATCH = 512
+Origin = Callable[[Connection, str], int]
+"""Given a digest of the input, the number of its import. It raises if the import must not go on."""
 
 
 @dataclass(frozen=True, slots=True)
 class Addition:
-    """What became of one article. `story` is None if it was refused."""
+    """What became of one article. `story` is None if it was refused, or stays removed."""
 
     id: str
     story: str | None
     outcome: Outcome
+    given_id: str
+    """It differs from `id` if another article had that id, or this one was stored with another."""
+
+
+class Additions(list[Addition]):
+    import_id: int | None = None
+    """What `undo` takes. None if there were no articles."""
+    reading: Reading
 
 
 class Adder:
-    def __init__(self, database: Database, index: Index) -> None:
-        self._database, self._index, self._terms = database, index, RecentTerms()
+    def __init__(self, database: Database, storer: Storer) -> None:
+        self._database, self._storer = database, storer
 
     def add(
         self,
-        articles: Sequence[Article],
-        replace: bool,
-        compute: Compute,
-        on_skip: OnSkip,
+        arrivals: Sequence[Arrival],
+        rules: Rules,
+        origin: Origin,
+        compute: Compute = Compute(),
         on_progress: Callable[[int, int], None] | None = None,
-    ) -> list[Addition]:
-        with self._database.read() as connection:
-            outcomes = {article.id: _outcome(connection, article, replace) for article in articles}
-        wanted = [i for i, outcome in enumerate(outcomes.values()) if outcome in ("added", "replaced")]
-        new = picked(articles, wanted)
-        profiled = zip(new, profile_job(Weights(), compute).run(new, ahead=2 * _BATCH), strict=True)
-        done = 0
-        while batch := list(islice(profiled, _BATCH)):
-            done += len(batch)
-            outcomes |= self._store(batch, replace)
-            if on_progress:
-                on_progress(done, len(new))
-        for id_, outcome in outcomes.items():
-            if outcome == "refused":
-                on_skip(
-                    f"{id_!r}: another article is stored under this id. Give it a new "
-                    f"id, or ask for --replace"
-                )
+    ) -> Additions:
+        expected, counts, digest = self._expected(arrivals, rules)
+        packed = profile_job(Weights(), compute).run(expected, ahead=2 * BATCH)
+        profiled = zip(map(profile_key, expected), packed, strict=True)
+        additions, decisions, done = Additions(), list[tuple[str, Decision]](), 0
+        for batch, count in zip(_batches(arrivals), counts, strict=True):
+            ready = dict(islice(profiled, count))
+            with self._storer.transaction() as connection:
+                if additions.import_id:
+                    imports.check_exists(connection, additions.import_id)
+                additions.import_id = origin(connection, digest)
+                decided = self._store(connection, batch, rules, additions.import_id, ready)
+            decisions += (
+                (a.article.id, d._replace(article=None)) for a, d in zip(batch, decided, strict=True)
+            )
+            if on_progress and count:
+                on_progress(done := done + count, len(expected))
+        next(profiled, None)
         query = "SELECT stories.id FROM articles JOIN stories ON number = story WHERE articles.id = ?"
         with self._database.read() as connection:
-            return [
-                Addition(
-                    id_,
-                    None if outcome == "refused" else next(iter(column(connection, query, id_)), None),
-                    outcome,
-                )
-                for id_, outcome in outcomes.items()
-            ]
+            for given, (outcome, id_, _) in decisions:
+                stories = [] if outcome in ("refused", "removed") else column(connection, query, id_)
+                additions.append(Addition(id_, stories[0] if stories else None, outcome, given))
+        return additions
 
-    def warm_up(self) -> None:
-        with self._database.write() as connection:
-            self._index.entries(connection)
-            self._terms.before(connection)
-            self._terms.counted_until(last_row(connection))
+    def _expected(
+        self, arrivals: Sequence[Arrival], rules: Rules
+    ) -> tuple[Sequence[Article], list[int], str]:
+        """What will likely be stored, to be read outside the lock; how much of it by each batch; a digest."""
+        shelf, counts, digest = Shelf(), [], hashlib.sha256()
+        claims: dict[Subject, Traits] = {}
+        for batch in _batches(arrivals):
+            with self._database.read() as connection:
+                matcher = Matcher(connection, rules)
+                for arrival in batch:
+                    matcher.decide(arrival)
+                    digest.update(arrival.article.pack())
+            claims |= {
+                subject: claim
+                for subject, claim in matcher.claims.items()
+                if subject.article not in matcher.new
+            }
+            shelf.extend(map(Article.pack, matcher.to_store.values()))
+            counts.append(len(matcher.to_store))
+        rules.claims.update(claims)
+        return Lazy(shelf, Article.unpack), counts, digest.hexdigest()
 
-    def _store(self, batch: list[tuple[Article, bytes]], replace: bool) -> dict[str, Outcome]:
-        batch.sort(key=lambda item: (item[0].fingerprint, item[0].id))
-        with self._database.write() as connection:
-            # Another writer may have come first, so the outcomes are found again under the lock.
-            outcomes = {article.id: _outcome(connection, article, replace) for article, _ in batch}
-            batch = [item for item in batch if outcomes[item[0].id] in ("added", "replaced")]
-            if not batch:
-                return outcomes
-            articles, packed = (list(part) for part in zip(*batch, strict=True))
-            entries, editor = self._index.entries(connection), Editor(connection)
-            former = {i: row for i, article in enumerate(articles) if (row := _stored(connection, article))}
-            editor.remove([row["row"] for row in former.values()])
-            try:
-                made = NewProfiles(packed)
-                placement = Placer(connection, self._terms.before(connection), articles, made).place(entries)
-                rows = Writer(editor, placement, articles, made.profiles, former).write()
-                made.save(connection, rows)
-                for stored, article in zip(rows, articles, strict=True):
-                    index_words(connection, stored, article)
-                editor.finish()
-                last = last_row(connection)
-                connection.commit()
-            except BaseException:
-                self._terms.forget()
-                raise
-            self._terms.counted_until(last)
-        return outcomes
+    def _store(
+        self, connection: Connection, batch: list[Arrival], rules: Rules, import_: int, ready: Profiled
+    ) -> list[Decision]:
+        """Another writer may have come first, so the decisions that count are made here, under the lock."""
+        matcher = Matcher(connection, rules)
+        decisions = list(map(matcher.decide, batch))
+        rules.claims.update(matcher.claims)
+        versions.keep(
+            connection,
+            column(connection, f"SELECT row FROM articles WHERE id {AMONG}", listed(matcher.to_store)),
+        )
+        versions.keep_unstored(connection, import_, matcher.superseded)
+        self._storer.store(connection, [(article, import_) for article in matcher.to_store.values()], ready)
+        sightings.forget(connection, matcher.restored)
+        sightings.record(connection, import_, matcher.seen)
+        outcomes = Counter(decision.outcome for decision in decisions)
+        imports.count(connection, import_, outcomes["added"], outcomes["replaced"])
+        return decisions
 
 
-def _stored(connection: Connection, article: Article) -> Row | None:
-    return connection.execute("SELECT * FROM articles WHERE id = ?", [article.id]).fetchone()
-
-
-def _outcome(connection: Connection, article: Article, replace: bool) -> Outcome:
-    if not (stored := _stored(connection, article)):
-        return "added"
-    if replace:
-        return "unchanged" if load_article(connection, stored["row"]).pack() == article.pack() else "replaced"
-    if stored["fingerprint"] == article.fingerprint:
-        return "unchanged"
-    return "replaced" if article.url and article.url == stored["url"] else "refused"
+def _batches(arrivals: Sequence[Arrival]) -> Iterator[list[Arrival]]:
+    return (list(arrivals[start : start + BATCH]) for start in range(0, len(arrivals), BATCH))

@@ -6,6 +6,7 @@ from sqlite3 import Connection
 from newsprism.article import Article
 from newsprism.clustering.candidates import index_entries
 from newsprism.collection.database import AMONG, column, listed
+from newsprism.collection.storage.sightings import stored_under
 from newsprism.credibility.verdict import Verdict
 from newsprism.errors import NotFound
 from newsprism.profile import Profile, profile_version
@@ -15,7 +16,9 @@ from newsprism.weights import Weights
 
 
 def row_of(connection: Connection, id_: str) -> int:
-    if rows := column(connection, "SELECT row FROM articles WHERE id = ?", id_):
+    if rows := column(connection, "SELECT row FROM articles WHERE id = ?", id_) or stored_under(
+        connection, id_
+    ):
         return rows[0]
     raise NotFound(f"There is no article with the id {id_!r}.")
 

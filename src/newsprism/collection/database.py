@@ -1,11 +1,15 @@
 """Connections and transactions. Many threads and processes can use one file at once."""
 
 import json
+import os
+import shutil
 import sqlite3
+import tempfile
 import threading
 import time
+import weakref
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from sqlite3 import Connection
 
@@ -15,6 +19,7 @@ from newsprism.errors import StorageError
 AMONG = "IN (SELECT value FROM json_each(?))"
 """Takes a list of any length, given as `listed(values)`."""
 
+_OLDEST_SQLITE = (3, 31)
 _SECONDS_TO_WAIT = 300
 _CAUSES = {
     sqlite3.SQLITE_FULL: (
@@ -41,7 +46,14 @@ class Database:
     def __init__(self, path: Path, create: bool) -> None:
         if not (create or path.exists()):
             raise StorageError(f"{path} does not exist. `newsprism add` starts a collection.")
-        self.path = path
+        if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+            raise StorageError(
+                f"Collections need SQLite 3.31 or later, and Python has {sqlite3.sqlite_version}."
+            )
+        self.path = self._file = path
+        self.read_only = path.exists() and not all(
+            os.access(one, os.W_OK) for one in (path, path.resolve().parent)
+        )
         self._idle: list[Connection] = []
         self._writer = threading.Lock()
         with self.read() as connection:
@@ -61,12 +73,44 @@ class Database:
             yield connection
 
     @contextmanager
-    def write(self) -> Iterator[Connection]:
-        """Everything in the block is stored, or nothing."""
+    def write(self, upkeep: bool = False) -> Iterator[Connection]:
+        """Everything in the block is stored, or nothing. `upkeep` must follow `prepare_upkeep`."""
+        if self.read_only and not upkeep:
+            raise StorageError(f"{self.path} is read-only. Copy it to a folder that can be written to.")
         with self._writer, self._connection() as connection:
             _when_free(connection, "BEGIN IMMEDIATE")
             yield connection
             connection.commit()
+
+    def empty_log(self) -> None:
+        """Unless someone is reading it. Then it is overwritten in time, or deleted by the last to leave."""
+        with self._writer, self._connection() as connection:
+            connection.execute("PRAGMA busy_timeout = 1000")
+            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+            connection.execute(f"PRAGMA busy_timeout = {1000 * _SECONDS_TO_WAIT}")
+
+    def prepare_upkeep(self) -> None:
+        """What must be brought up to date in a read-only file is done on a copy, which lasts for this run."""
+        if self.read_only and self._file == self.path:
+            weakref.finalize(self, shutil.rmtree, folder := tempfile.mkdtemp(), ignore_errors=True)
+            with self._connection() as connection, closing(sqlite3.connect(Path(folder) / "copy.db")) as copy:
+                connection.backup(copy)
+            self.close()
+            self._file = Path(folder) / "copy.db"
+
+    def _connect(self) -> Connection:
+        address = self._file.absolute().as_uri()
+        if self.read_only and self._file == self.path:
+            # SQLite would need to make its log beside the file. Without one, nobody is writing.
+            address += "?mode=ro" if Path(f"{self.path.resolve()}-wal").exists() else "?immutable=1"
+        connection = sqlite3.connect(
+            address, _SECONDS_TO_WAIT, isolation_level=None, check_same_thread=False, uri=True
+        )
+        connection.row_factory = sqlite3.Row
+        connection.executescript(
+            "PRAGMA foreign_keys = ON; PRAGMA cache_size = -16000; PRAGMA secure_delete = ON"
+        )
+        return connection
 
     @contextmanager
     def _connection(self) -> Iterator[Connection]:
@@ -74,11 +118,7 @@ class Database:
             try:
                 connection = self._idle.pop()
             except IndexError:
-                connection = sqlite3.connect(
-                    self.path.absolute(), _SECONDS_TO_WAIT, isolation_level=None, check_same_thread=False
-                )
-                connection.row_factory = sqlite3.Row
-                connection.executescript("PRAGMA foreign_keys = ON; PRAGMA cache_size = -16000")
+                connection = self._connect()
             try:
                 yield connection
             finally:
@@ -105,14 +145,28 @@ class Database:
         return version
 
     def _migrate(self) -> None:
+        from newsprism.collection.storage.format_3 import fill
+
+        self.prepare_upkeep()
         with self._connection() as connection:
             _when_free(connection, "PRAGMA journal_mode = WAL")
-        with self.write() as connection:
-            for script in MIGRATIONS[self._version(connection) :]:
+            # Making a table anew must not delete what refers to it.
+            connection.execute("PRAGMA foreign_keys = OFF")
+            _when_free(connection, "BEGIN IMMEDIATE")
+            version = self._version(connection)
+            for script in MIGRATIONS[version:]:
                 for statement in script.split(";\n"):
                     connection.execute(statement)
+            if version < 3:
+                fill(connection)
             connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
             connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+            connection.commit()
+            if 0 < version < 3:
+                # Its free pages hold removed articles. Without room for a copy, this is left undone.
+                with suppress(sqlite3.OperationalError):
+                    connection.execute("VACUUM")
+        self.close()
 
 
 def _when_free(connection: Connection, statement: str) -> None:

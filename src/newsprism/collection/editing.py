@@ -49,12 +49,8 @@ class Editor:
         id_ = next(
             id_ for id_ in ids if not column(self.connection, "SELECT 1 FROM stories WHERE id = ?", id_)
         )
-        [story] = column(
-            self.connection,
-            "INSERT INTO stories (id, created) VALUES (?, ?) RETURNING number",
-            id_,
-            time.time(),
-        )
+        query = "INSERT INTO stories (id, created) VALUES (?, ?)"
+        story = self.connection.execute(query, (id_, time.time())).lastrowid or 0
         self._unannounced.add(story)
         return story
 
@@ -73,7 +69,8 @@ class Editor:
             "DELETE FROM apart WHERE a = :story OR b = :story OR (a = :into AND b = :into)",
             "UPDATE stories SET (pinned, dismissed) = (SELECT max(pinned), min(dismissed) FROM stories"
             " WHERE number IN (:story, :into)) WHERE number = :into",
-            "UPDATE stories SET merged_into = :into, articles = 0, texts = 0, pinned = 0"
+            "UPDATE stories SET merged_into = :into, articles = 0, texts = 0, pinned = 0,"
+            " headline = '', names = '[]'"
             " WHERE number = :story OR merged_into = :story",
         ):
             self.connection.execute(statement, both)
@@ -94,8 +91,9 @@ class Editor:
         self.shift(rows, source, into)
 
     def shift(self, rows: Sequence[int], source: int, into: int) -> None:
-        query = f"UPDATE articles SET story = ? WHERE row {AMONG} OR original {AMONG} RETURNING id"
-        self._log("shrunk", source, ids := column(self.connection, query, into, listed(rows), listed(rows)))
+        which, both = f"WHERE row {AMONG} OR original {AMONG}", [listed(rows)] * 2
+        self._log("shrunk", source, ids := column(self.connection, f"SELECT id FROM articles {which}", *both))
+        self.connection.execute(f"UPDATE articles SET story = ? {which}", [into, *both])
         self.joined(into, ids)
 
     def fold(self, row: int, original: int, story: int) -> None:
@@ -114,10 +112,13 @@ class Editor:
 
     def unfold(self, rows: Sequence[int]) -> None:
         """Make copies texts of their own."""
-        query = f"UPDATE articles SET original = NULL WHERE row {AMONG} AND original RETURNING story"
-        if stories := column(self.connection, query, listed(rows)):
-            self._touched.update(stories)
-            invalidate(self.connection)
+        which = f"WHERE row {AMONG} AND original"
+        if copies := dict(
+            self.connection.execute(f"SELECT row, story FROM articles {which}", [listed(rows)]).fetchall()
+        ):
+            self.connection.execute(f"UPDATE articles SET original = NULL {which}", [listed(rows)])
+            self._touched.update(copies.values())
+            invalidate(self.connection, copies)
 
     def remove(self, rows: Sequence[int]) -> None:
         if not rows:
@@ -134,7 +135,8 @@ class Editor:
                 self.connection.execute(
                     "UPDATE articles SET original = nullif(?, row) WHERE original = ?", (heir[0], row)
                 )
-        invalidate(self.connection)
+                invalidate(self.connection, heir)
+        invalidate(self.connection, rows)
 
     def finish(self) -> None:
         for story in sorted(self._touched):

@@ -1,48 +1,74 @@
 """The index entry of each stored article, held in memory."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from sqlite3 import Connection
 
 import numpy as np
 
 from newsprism.clustering.candidates import INDEX_ENTRY
-from newsprism.collection.database import column
+from newsprism.collection.database import AMONG, column, listed
 
 _BLOCK = 2048
+# A process that is further behind reads all the entries again.
+_CHANGES_KEPT = 10_000
+_SELECT = "SELECT row, original IS NULL, signpost FROM signposts JOIN articles USING (row)"
 _ENTRY = np.dtype([("row", "i8"), ("independent", "?"), ("entry", INDEX_ENTRY)], align=True)
 
 
-def invalidate(connection: Connection) -> None:
-    connection.execute("UPDATE generation SET number = number + 1")
+def invalidate(connection: Connection, rows: Iterable[int]) -> None:
+    connection.executemany("INSERT INTO stale_entries (row) VALUES (?)", ([row] for row in rows))
+    connection.execute(
+        "DELETE FROM stale_entries WHERE number <= (SELECT max(number) FROM stale_entries) - ?",
+        [_CHANGES_KEPT],
+    )
+
+
+def _as_bytes(entries: np.ndarray) -> np.ndarray:
+    """NumPy copies these many times as fast as it does fields."""
+    return entries.view(np.uint8).reshape(-1, _ENTRY.itemsize)
 
 
 class Index:
     def __init__(self) -> None:
-        self._entries, self._size, self._generation = np.zeros(0, _ENTRY), 0, -1
+        self._entries, self._size, self._changes = np.zeros(0, _ENTRY), 0, 0
         self._lock = threading.Lock()
 
     def entries(self, connection: Connection) -> np.ndarray:
         """An entry for each stored article, by row. Call it before a transaction's first change."""
         with self._lock:
-            [generation] = column(connection, "SELECT number FROM generation")
-            if generation > self._generation:
-                self._entries, self._size, self._generation = np.zeros(0, _ENTRY), 0, generation
+            [changes] = column(connection, "SELECT coalesce(max(number), 0) FROM stale_entries")
+            if changes > self._changes + _CHANGES_KEPT:
+                self._entries, self._size = np.zeros(0, _ENTRY), 0
+            elif changes > self._changes and self._size:
+                self._refresh(connection)
+            self._changes = max(changes, self._changes)
             last = int(self._entries["row"][self._size - 1]) if self._size else 0
-            found = connection.execute(
-                "SELECT row, original IS NULL, signpost FROM signposts JOIN articles USING (row)"
-                " WHERE row > ? ORDER BY row",
-                [last],
-            )
-            while generation == self._generation and (batch := found.fetchmany(_BLOCK)):
+            found = connection.execute(f"{_SELECT} WHERE row > ? ORDER BY row", [last])
+            while changes == self._changes and (batch := found.fetchmany(_BLOCK)):
                 self._append(*zip(*batch, strict=True))
             return self._entries[: self._size]
+
+    def _refresh(self, connection: Connection) -> None:
+        stale = column(connection, "SELECT row FROM stale_entries WHERE number > ?", self._changes)
+        # Readers keep the array that they were given.
+        entries, fresh = (
+            self._entries[: self._size],
+            connection.execute(f"{_SELECT} WHERE row {AMONG}", [listed(stale)]),
+        )
+        found = {row: (independent, entry) for row, independent, entry in fresh}
+        kept = np.flatnonzero(~np.isin(entries["row"], [row for row in stale if row not in found]))
+        self._entries, self._size = np.zeros(len(self._entries), _ENTRY), len(kept)
+        np.take(_as_bytes(entries), kept, axis=0, out=_as_bytes(self._entries)[: len(kept)], mode="clip")
+        for at in np.flatnonzero(np.isin(rows := self._entries["row"][: self._size], list(found))):
+            independent, entry = found[rows[at]]
+            self._entries[at] = rows[at], independent, np.frombuffer(entry, INDEX_ENTRY)[0]
 
     def _append(self, rows: Sequence[int], independent: Sequence[bool], posts: Sequence[bytes]) -> None:
         end = self._size + len(rows)
         if end > len(self._entries):
             larger = np.zeros(2 * end, _ENTRY)
-            larger[: self._size].view(np.uint8)[:] = self._entries[: self._size].view(np.uint8)
+            _as_bytes(larger)[: self._size] = _as_bytes(self._entries)[: self._size]
             self._entries = larger
         new = self._entries[self._size : end]
         new["row"], new["independent"], new["entry"] = (

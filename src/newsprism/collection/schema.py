@@ -117,8 +117,32 @@ MIGRATIONS = (
         WHERE original IS NULL AND cluster NOT IN (SELECT cluster FROM articles WHERE held)
         GROUP BY story HAVING count(DISTINCT cluster) > 1
     );
-    DROP INDEX articles_by_cluster;
-    ALTER TABLE articles DROP COLUMN cluster;
+    -- SQLite before 3.35 cannot drop a column, so `cluster` goes by making the table anew.
+    CREATE TABLE new_articles (
+        row INTEGER PRIMARY KEY AUTOINCREMENT,
+        id TEXT NOT NULL UNIQUE,
+        fingerprint TEXT NOT NULL,
+        story INTEGER NOT NULL REFERENCES stories,
+        held INTEGER NOT NULL DEFAULT 0,
+        original INTEGER,
+        roundup INTEGER NOT NULL,
+        lang TEXT NOT NULL, outlet TEXT COLLATE NOCASE, published TEXT,
+        added REAL NOT NULL,
+        time REAL NOT NULL, fresh REAL NOT NULL,
+        url TEXT, headline TEXT NOT NULL
+    );
+    INSERT INTO sqlite_sequence SELECT 'new_articles', seq FROM sqlite_sequence WHERE name = 'articles';
+    INSERT INTO new_articles SELECT row, id, fingerprint, story, held, original, roundup, lang, outlet,
+        published, added, time, fresh, url, headline FROM articles;
+    DROP TABLE articles;
+    ALTER TABLE new_articles RENAME TO articles;
+    CREATE INDEX articles_by_story ON articles (story, lang, time, outlet);
+    CREATE INDEX copies ON articles (original) WHERE original IS NOT NULL;
+    CREATE INDEX articles_by_language ON articles (lang);
+    CREATE INDEX articles_by_outlet ON articles (outlet);
+    CREATE INDEX articles_by_time ON articles (time);
+    CREATE INDEX dated_articles ON articles (time) WHERE published IS NOT NULL;
+    CREATE INDEX articles_by_freshness ON articles (fresh, story);
     CREATE INDEX texts_by_story ON articles (story, fingerprint) WHERE original IS NULL;
     CREATE INDEX held_articles ON articles (story) WHERE held;
 
@@ -127,5 +151,57 @@ MIGRATIONS = (
     ALTER TABLE stories ADD COLUMN texts_when_grouped INTEGER NOT NULL DEFAULT 0;
     CREATE TABLE settings (breadth REAL NOT NULL);
     INSERT INTO settings VALUES (0);
+    """,
+    """
+    -- `digest` is that of the whole input, by which the same one is known again.
+    CREATE TABLE imports (
+        number INTEGER PRIMARY KEY AUTOINCREMENT,
+        kind TEXT NOT NULL, name TEXT NOT NULL, digest TEXT UNIQUE, started REAL NOT NULL,
+        notes TEXT NOT NULL, added INTEGER NOT NULL DEFAULT 0, replaced INTEGER NOT NULL DEFAULT 0
+    );
+    -- The import that brought its present version.
+    ALTER TABLE articles ADD COLUMN import INTEGER;
+    CREATE INDEX articles_by_import ON articles (import);
+    DROP INDEX IF EXISTS articles_by_address;
+    CREATE TABLE versions (
+        number INTEGER PRIMARY KEY,
+        article TEXT NOT NULL, import INTEGER NOT NULL, replaced REAL NOT NULL, content TEXT NOT NULL
+    );
+    CREATE INDEX versions_by_article ON versions (article);
+
+    -- Of a stored `article`, or of one that was `removed` from that row. The rest are digests.
+    CREATE TABLE sightings (
+        number INTEGER PRIMARY KEY,
+        article TEXT, removed INTEGER NOT NULL, import INTEGER, form INTEGER NOT NULL,
+        id INTEGER NOT NULL, address INTEGER, title INTEGER, text INTEGER, traits BLOB NOT NULL,
+        UNIQUE (article, import, form)
+    );
+    CREATE INDEX sightings_of_removed ON sightings (removed) WHERE removed != 0;
+    CREATE INDEX sightings_by_import ON sightings (import, article);
+    CREATE INDEX sightings_by_id ON sightings (id);
+    CREATE INDEX sightings_by_address ON sightings (address) WHERE address IS NOT NULL;
+    CREATE INDEX sightings_by_title ON sightings (title) WHERE title IS NOT NULL;
+    CREATE INDEX sightings_by_text ON sightings (text) WHERE text IS NOT NULL;
+
+    -- `url` stays as it was given, with any password. `scope` is the prefix of its articles' ids.
+    ALTER TABLE feeds ADD COLUMN moved_to TEXT;
+    ALTER TABLE feeds ADD COLUMN scope TEXT;
+    ALTER TABLE feeds ADD COLUMN import INTEGER;
+    ALTER TABLE entries RENAME TO old_entries;
+    CREATE TABLE entries (
+        feed INTEGER REFERENCES feeds ON DELETE CASCADE, digest TEXT,
+        tries_left INTEGER NOT NULL, seen REAL NOT NULL, PRIMARY KEY (feed, digest)
+    ) WITHOUT ROWID;
+    CREATE TABLE site_pages (
+        number INTEGER PRIMARY KEY, site INTEGER NOT NULL, page INTEGER NOT NULL, lines BLOB NOT NULL,
+        UNIQUE (site, page)
+    );
+
+    -- The rows whose index entries have changed or gone, so that each process reads those again.
+    DROP TABLE generation;
+    CREATE TABLE stale_entries (number INTEGER PRIMARY KEY AUTOINCREMENT, row INTEGER NOT NULL);
+    -- Whether words of removed articles may still be in the file's bytes.
+    ALTER TABLE settings ADD COLUMN unswept INTEGER NOT NULL DEFAULT 1;
+    UPDATE stories SET headline = '', names = '[]' WHERE merged_into IS NOT NULL;
     """,
 )

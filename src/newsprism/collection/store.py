@@ -3,15 +3,16 @@
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import date, datetime
 from pathlib import Path
+from sqlite3 import Connection
 from typing import Any, Self
 
 from newsprism.article import Article
 from newsprism.clustering.pipeline import checked_breadth
 from newsprism.collection import user_edits, views
-from newsprism.collection.adding import Adder, Addition
+from newsprism.collection.adding import Adder, Additions
 from newsprism.collection.contents import (
     load_article,
     load_verdict,
@@ -25,20 +26,28 @@ from newsprism.collection.feeds.polling import Poll, Poller
 from newsprism.collection.feeds.subscriptions import Subscriptions
 from newsprism.collection.filters import Filter, moment
 from newsprism.collection.index import Index
+from newsprism.collection.matching import Arrival, Rules
 from newsprism.collection.regrouping import Regrouping, regroup
 from newsprism.collection.relevance import Query
 from newsprism.collection.search import best_matches, checked_query
+from newsprism.collection.storage import imports, sightings, versions
 from newsprism.collection.storage.breadth import load_breadth
+from newsprism.collection.storage.imports import Import, Kind
+from newsprism.collection.storage.versions import Version
+from newsprism.collection.storing import Storer
+from newsprism.collection.sweeping import ask_for_sweep, sweep
 from newsprism.collection.tallies import FACETS, Facet, Tally, commonest, published_between, tallies
 from newsprism.collection.tracking import Coverage, Tracker, Trackers
+from newsprism.collection.undoing import Undone, undo
 from newsprism.collection.upkeep import Upkeep
 from newsprism.collection.words import Mode, is_exact
 from newsprism.credibility.default import default_checker, verdict_version
 from newsprism.credibility.verdict import Verdict
-from newsprism.errors import InputError
+from newsprism.errors import InputError, NotFound, StorageError
 from newsprism.formats.articles import Articles, shelve_articles
 from newsprism.formats.options import OnSkip, ReadOptions, warn_of_skip
 from newsprism.formats.output import OUTPUT_SUFFIXES, check_destination, write_rows
+from newsprism.shelf import Lazy
 from newsprism.weights import Weights
 from newsprism.workers import Compute
 
@@ -54,7 +63,8 @@ class Collection:
     ) -> None:
         checked_breadth(breadth or 0)
         self._database, self._index = Database(Path(path), create), Index()
-        self._adder = Adder(self._database, self._index)
+        self._storer = Storer(self._database, self._index)
+        self._adder = Adder(self._database, self._storer)
         self._update_profiles = Upkeep(self._database).update_profiles
         self.feeds = Subscriptions(self._database)
         self.trackers = Trackers(self._database, self._index)
@@ -74,6 +84,9 @@ class Collection:
             return load_breadth(connection)
 
     def close(self) -> None:
+        # It stays asked for, so a full disk only puts it off.
+        with suppress(StorageError):
+            sweep(self._database)
         self._database.close()
 
     def __enter__(self) -> Self:
@@ -91,19 +104,54 @@ class Collection:
         articles: Articles,
         *,
         replace: bool = False,
+        restore: bool = False,
+        name: str | None = None,
+        kind: Kind = "add",
         device: str = "cpu",
         cluster: str | None = None,
         on_skip: OnSkip = warn_of_skip,
         on_progress: Callable[[int, int], None] | None = None,
-    ) -> list[Addition]:
-        """Store articles and place them in stories. Adding one twice changes nothing.
+    ) -> Additions:
+        """Store articles and place them in stories, as one import. Adding one twice changes nothing.
 
-        Another text under a stored id is refused, unless it has the same address or `replace` is set.
+        A different article under a stored id of your own is refused, unless `replace` is set. One that you
+        removed stays out, unless `restore` or `replace` is.
         `on_progress` hears how many of how many new articles are stored.
         """
         read = shelve_articles(articles, ReadOptions(on_skip=on_skip))
         self._update_profiles()
-        return self._adder.add(read, replace, Compute(device, cluster), on_skip, on_progress)
+
+        def origin(connection: Connection, digest: str) -> int:
+            return imports.start(connection, kind, name or read.reading.name(len(read)), digest, read.reading)
+
+        rules = Rules(replace=replace, restore=restore or replace)
+        additions = self._adder.add(Lazy(read, Arrival), rules, origin, Compute(device, cluster), on_progress)
+        additions.reading = read.reading
+        for refused in (addition.id for addition in additions if addition.outcome == "refused"):
+            on_skip(
+                f"{refused!r}: another article is stored under this id. "
+                f"Give it a new id, or ask for --replace"
+            )
+        return additions
+
+    def imports(self, *, limit: int = -1, offset: int = 0) -> list[Import]:
+        """Each upload, `add` and feed with what it brought, the latest first."""
+        with self._database.read() as connection:
+            return imports.latest(connection, limit, offset)
+
+    def undo(self, import_id: int) -> Undone:
+        """Take out what an import alone has brought, and restore what it replaced. A feed is unfollowed."""
+        self._update_profiles()
+        undone = undo(self._database, self._storer, import_id)
+        sweep(self._database, only_if_quick=True)
+        return undone
+
+    def versions(self, id_: str) -> list[Version]:
+        """An article's earlier versions, the oldest first."""
+        with self._database.read() as connection:
+            return list(
+                versions.earlier(connection, load_article(connection, row_of(connection, id_)).id).values()
+            )
 
     def remove(self, ids: str | Iterable[str] = (), *, before: str | date | None = None) -> int:
         """Remove articles by id, and all that were published, or else added, before a date. Says how many."""
@@ -112,7 +160,12 @@ class Collection:
             if before:
                 query = "SELECT row FROM articles WHERE time < ?"
                 rows.update(column(editor.connection, query, moment(before).timestamp()))
+            sightings.mark_removed(editor.connection, rows)
+            versions.discard(editor.connection, rows)
             editor.remove(sorted(rows))
+            if rows:
+                ask_for_sweep(editor.connection)
+        sweep(self._database, only_if_quick=True)
         return len(rows)
 
     def move(self, article: str, story: str | None = None) -> str:
@@ -225,6 +278,15 @@ class Collection:
         """Save a query, or find the saved one."""
         return self.trackers.add(query := checked_query(query), is_exact(query, mode))
 
+    def untrack(self, query: str, *, mode: Mode = "auto") -> None:
+        """Forget a saved query. In "auto" mode it may have been saved in either."""
+        query = checked_query(query)
+        saved = [one for one in self.trackers.all() if one.query == query]
+        exact = [one for one in saved if one.exact == is_exact(query, mode)]
+        if not (found := exact or (saved if mode == "auto" else [])):
+            raise NotFound(f"The query {query!r} is not being tracked.")
+        self.trackers.remove(found[0].id)
+
     def coverage(
         self,
         tracker: int,
@@ -247,8 +309,9 @@ class Collection:
                 return kept
             article = load_article(connection, row)
         [verdict] = default_checker(Weights()).stream([article])
-        with self._database.write() as connection:
-            save_verdict(connection, row, version, verdict)
+        if not self._database.read_only:
+            with self._database.write() as connection:
+                save_verdict(connection, row, version, verdict)
         return verdict
 
     def rows(self, *, where: Filter = Filter()) -> Iterator[dict[str, Any]]:
@@ -283,7 +346,7 @@ class Collection:
     def warm_up(self) -> None:
         """Load now what the first search, addition and verdict would."""
         self._update_profiles()
-        self._adder.warm_up()
+        self._storer.warm_up()
         sample = Article(text="A ferry ran aground off Naxos on Tuesday.")
         self.search(sample, limit=1)
         Query(sample.text)

@@ -109,13 +109,10 @@ class Trackers:
             else:
                 unread = entries[entries["row"].searchsorted(saved["read_until"], "right") :]
                 rows = relevant_rows(connection, unread, Query(saved["query"]))
-        with self._database.write() as connection:
-            if column(
-                connection,
-                "UPDATE trackers SET read_until = max(read_until, ?) WHERE number = ? RETURNING 1",
-                last,
-                id_,
-            ):
+        self._database.prepare_upkeep()
+        with self._database.write(upkeep=True) as connection:
+            query = "UPDATE trackers SET read_until = max(read_until, ?) WHERE number = ?"
+            if connection.execute(query, (last, id_)).rowcount:
                 connection.execute(
                     f"INSERT OR IGNORE INTO tracked SELECT ?, row FROM articles WHERE row {AMONG}",
                     (id_, listed(rows)),

@@ -27,12 +27,16 @@ class Upkeep:
     def _replace_stale(self) -> None:
         query = "SELECT row FROM profiles WHERE version < ?1 OR version > ?1"
         with self._database.read() as reading:
-            if stale := column(reading, query, profile_version(Weights())):
-                log.warning("The model has changed, so %s stored articles are read again", f"{len(stale):,}")
+            if not column(reading, f"{query} LIMIT 1", profile_version(Weights())):
+                return
+        self._database.prepare_upkeep()
+        with self._database.read() as reading:
+            stale = column(reading, query, profile_version(Weights()))
+            log.warning("The model has changed, so %s stored articles are read again", f"{len(stale):,}")
             texts = Lazy(stale, lambda row: load_article(reading, row))
             profiled = zip(stale, profile_job(Weights()).run(texts), strict=True)
             while batch := dict(islice(profiled, _BATCH)):
-                with self._database.write() as connection:
+                with self._database.write(upkeep=True) as connection:
                     rows = still_stored(connection, list(batch))
                     NewProfiles([batch[row] for row in rows]).save(connection, rows)
-                    invalidate(connection)
+                    invalidate(connection, rows)

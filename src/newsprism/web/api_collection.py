@@ -1,11 +1,14 @@
 """The HTTP API's articles, stories, changes and search."""
 
 from functools import partial
-from typing import Any
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Body, Response
 
+from newsprism.addresses import without_login
 from newsprism.collection.regrouping import Regrouping
+from newsprism.collection.storage.imports import Import
+from newsprism.collection.undoing import Undone
 from newsprism.collection.views import Entry, Order, StoredStory
 from newsprism.collection.words import Mode
 from newsprism.errors import InputError
@@ -32,25 +35,50 @@ router = APIRouter(prefix="/api", tags=["The collection"])
 
 
 @router.post("/articles")
-def add(articles: Many | Given, collection: TheCollection, replace: bool = False) -> Added:
+def add(
+    articles: Annotated[Many | Given, Body()],
+    collection: TheCollection,
+    replace: bool = False,
+    restore: bool = False,
+) -> Added:
     """Store an article or an array of them, and place them in stories."""
     skipped: list[str] = []
-    return Added(articles=collection.add(articles, replace=replace, on_skip=skipped.append), skipped=skipped)
+    return Added.of(
+        collection.add(articles, replace=replace, restore=restore, on_skip=skipped.append), skipped
+    )
 
 
 @router.post("/addresses")
 def add_addresses(body: Addresses, site: TheSite) -> Added:
     """Fetch pages or feeds once, and store their articles."""
-    added = Added(articles=[], skipped=[])
+    sources, skipped = [], []
     for url in body.urls:
         try:
             source = fetch(url, site.polling.allow_private, typed=False)
             if kind_of(source, ReadOptions()) == "feed list":
                 raise InputError("it is a list of feeds; follow each with POST /api/feeds")
-            added.articles += site.collection.add(source, on_skip=added.skipped.append)
+            sources.append(source)
         except InputError as error:
-            added.skipped.append(f"{url}: {error}")
-    return added
+            skipped.append(f"{without_login(url)}: {error}")
+    return Added.of(site.collection.add(sources, on_skip=skipped.append), skipped)
+
+
+@router.get("/imports", response_model=Page[Import])
+def imports(collection: TheCollection, limit: Limit = 100, offset: Offset = 0) -> Any:
+    """Each upload, addition and feed with what it brought, the latest first."""
+    return page_of(collection.imports, limit, offset)
+
+
+@router.delete("/imports/{id}")
+def undo(id: int, collection: TheCollection) -> Undone:
+    """Take an import out, and restore what it replaced."""
+    return collection.undo(id)
+
+
+@router.get("/versions/{id:path}")
+def versions(id: str, collection: TheCollection) -> list[dict[str, Any]]:
+    """An article's earlier versions, the oldest first."""
+    return [version.to_dict() for version in collection.versions(id)]
 
 
 @router.get("/articles", response_model=Page[Entry])

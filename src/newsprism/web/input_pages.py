@@ -10,11 +10,12 @@ from newsprism.examples import EXAMPLES
 from newsprism.formats.options import ReadOptions
 from newsprism.web.guard import UPLOAD_PATH, is_loopback
 from newsprism.web.rendering import render, see
-from newsprism.web.site import Text, TheCollection, TheSite
+from newsprism.web.site import Offset, Text, TheCollection, TheSite
 from newsprism.web.uploads import source_of
 
 router = APIRouter(include_in_schema=False)
 
+_IMPORTS_SHOWN = 100
 _WORST_FIRST = ("failing", "quiet", "waiting", "working")
 
 
@@ -23,9 +24,22 @@ def add(request: Request, collection: TheCollection) -> Response:
     return render(request, "add.html", first_run=False, feeds=collection.feeds.all())
 
 
+@router.get("/imports")
+def imports(request: Request, collection: TheCollection, offset: Offset = 0) -> Response:
+    listed = collection.imports(limit=_IMPORTS_SHOWN + 1, offset=offset)
+    older = offset + _IMPORTS_SHOWN if len(listed) > _IMPORTS_SHOWN else None
+    return render(request, "imports.html", imports=listed[:_IMPORTS_SHOWN], older=older)
+
+
+@router.post("/imports/{id_}/undo")
+def undo(id_: int, collection: TheCollection) -> Response:
+    collection.undo(id_)
+    return see("/imports")
+
+
 @router.post("/examples")
 def load_examples(collection: TheCollection) -> Response:
-    collection.add(EXAMPLES)
+    collection.add(EXAMPLES, restore=True, name="The invented examples", kind="examples")
     return see("/")
 
 
@@ -40,7 +54,7 @@ def upload(
 ) -> Response:
     if not (sources := [source_of(file) for file in files if file.filename]):
         raise InputError("Choose a file first.")
-    order: Any = date_order if date_order in ("dmy", "mdy") else None
+    order: Any = date_order if date_order in ("dmy", "mdy", "ymd") else None
     options = ReadOptions(
         {"text": text_column} if text_column.strip() else {}, order, encoding.strip() or None
     )

@@ -6,11 +6,12 @@ from typing import Annotated, Any, Generic, TypeVar
 from pydantic import BaseModel, ConfigDict, Field
 
 from newsprism.article import Article
-from newsprism.collection.adding import Addition
+from newsprism.collection.adding import Addition, Additions
 from newsprism.collection.views import Change
 from newsprism.errors import InputError
 from newsprism.formats.articles import read_articles
 from newsprism.formats.options import ReadOptions
+from newsprism.formats.reading import Reading
 
 Item = TypeVar("Item")
 
@@ -80,6 +81,14 @@ class Marks(Body):
 class Added(BaseModel):
     articles: list[Addition]
     skipped: list[str]
+    import_id: int | None
+    reading: Reading
+
+    @classmethod
+    def of(cls, additions: Additions, skipped: list[str]) -> "Added":
+        return cls(
+            articles=additions, skipped=skipped, import_id=additions.import_id, reading=additions.reading
+        )
 
 
 class Changes(BaseModel):

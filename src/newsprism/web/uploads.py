@@ -30,9 +30,11 @@ class Upload:
     finished: bool = False
     abandoned: bool = False
     outcomes: dict[str, int] = field(
-        default_factory=lambda: dict.fromkeys(["added", "replaced", "unchanged", "feeds"], 0)
+        default_factory=lambda: dict.fromkeys(["added", "replaced", "unchanged", "removed", "feeds"], 0)
     )
     skipped: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    """Which sheets and columns were used."""
 
 
 def source_of(file: UploadFile) -> Source:
@@ -94,8 +96,9 @@ def _add(
                         options.on_skip(f"{source.name}: {error}")
                 continue
             articles = shelve_articles(source, options)
+            upload.notes += articles.reading.lines()
             for addition in collection.add(
-                articles, replace=replacing, on_skip=options.on_skip, on_progress=on_progress
+                articles, replace=replacing, kind="upload", on_skip=options.on_skip, on_progress=on_progress
             ):
                 if addition.outcome != "refused":
                     upload.outcomes[addition.outcome] += 1

@@ -3,14 +3,16 @@
 import time
 from dataclasses import dataclass
 from datetime import datetime
-from sqlite3 import Row
+from sqlite3 import Connection, Row
 from typing import Literal
 from urllib.parse import urlsplit
 
-from newsprism.collection.database import Database, column
+from newsprism.addresses import as_http, is_address, without_login
+from newsprism.collection.database import Database
+from newsprism.collection.storage import imports
 from newsprism.collection.views import utc
 from newsprism.errors import InputError, NotFound
-from newsprism.addresses import is_address
+from newsprism.formats.feeds import scope_of
 
 QUIET_DAYS = 3
 
@@ -28,6 +30,7 @@ class Subscription:
     error: str | None
     notice: str | None
     """What was amiss in the last successful poll, such as pages that could not be fetched."""
+    import_id: int
 
 
 class Subscriptions:
@@ -36,30 +39,40 @@ class Subscriptions:
 
     def add(self, url: str, typed: bool = False) -> Subscription:
         """An address that the user `typed` on this machine may be a private one."""
-        url = url.strip()
+        url = as_http(url.strip())
         try:
             valid = is_address(url) and urlsplit(url).hostname and url.isprintable()
         except ValueError:
             valid = False
         if not valid:
             raise InputError(
-                f"{url[:200]!r} is not the address of a feed. One starts with https:// or http://."
+                f"{without_login(url)[:200]!r} is not the address of a feed. One starts with https:// or http://."
             )
         with self._database.write() as connection:
-            rows = connection.execute(
-                "INSERT INTO feeds (url, typed, added, asked) VALUES (?1, ?2, ?3, ?3)"
-                " ON CONFLICT (url) DO UPDATE SET typed = max(typed, excluded.typed), polled = 0 RETURNING *",
-                (url, typed, time.time()),
-            )
-            return _subscription(rows.fetchall()[0])
+            if not (feed := _find(connection, shown := without_login(url))):
+                connection.execute(
+                    "INSERT INTO feeds (url, typed, added, asked, scope, import)"
+                    " VALUES (?1, ?2, ?3, ?3, ?4, ?5)",
+                    (url, typed, time.time(), scope_of(shown), imports.start(connection, "feed", shown)),
+                )
+            else:
+                # It may come with a new password. Only the address that was typed may be private.
+                typed = typed or (feed["typed"] and shown == without_login(feed["url"]))
+                given = feed["url"] if url == shown == without_login(feed["url"]) else url
+                if shown == feed["moved_to"] and url == shown:
+                    given, typed = feed["url"], feed["typed"]
+                query = "UPDATE OR IGNORE feeds SET url = ?, typed = ?, polled = 0 WHERE number = ?"
+                connection.execute(query, (given, typed, feed["number"]))
+            found = _find(connection, url)
+            assert found
+            return _subscription(found)
 
     def remove(self, feed: int | str) -> None:
-        """Stop following a feed, given by id or address. Its articles stay."""
+        """Stop following a feed, given by id or address. Its articles stay, until its import is undone."""
         with self._database.write() as connection:
-            if not column(
-                connection, "DELETE FROM feeds WHERE url = ?1 OR number = ?1 RETURNING 1", str(feed)
-            ):
-                raise NotFound(f"The feed {feed} is not being followed.")
+            number = found["number"] if (found := _find(connection, str(feed))) else str(feed)
+            if not connection.execute("DELETE FROM feeds WHERE number = ?", [number]).rowcount:
+                raise NotFound(f"The feed {without_login(str(feed))} is not being followed.")
 
     def all(self) -> list[Subscription]:
         with self._database.read() as connection:
@@ -68,6 +81,14 @@ class Subscriptions:
     def poll_soon(self) -> None:
         with self._database.write() as connection:
             connection.execute("UPDATE feeds SET polled = 0, asked = ?1 WHERE not_before < ?1", [time.time()])
+
+
+def _find(connection: Connection, address: str) -> Row | None:
+    """The feed that was given with this address or has moved to it, whatever the password."""
+    address = without_login(as_http(address.strip()))
+    query = "SELECT * FROM feeds WHERE ?1 IN (url, moved_to) OR instr(url, '@') ORDER BY number"
+    rows = connection.execute(query, [address]).fetchall()
+    return next((row for row in rows if address in (without_login(row["url"]), row["moved_to"])), None)
 
 
 def _subscription(row: Row) -> Subscription:
@@ -81,6 +102,16 @@ def _subscription(row: Row) -> Subscription:
     success, new, error = (
         utc(row[name]) if row[name] else None for name in ("last_success", "last_new", "last_error")
     )
+    url = row["moved_to"] or without_login(row["url"])
     return Subscription(
-        row["number"], row["url"], row["title"], status, success, new, error, row["error"], row["notice"]
+        row["number"],
+        url,
+        row["title"],
+        status,
+        success,
+        new,
+        error,
+        row["error"],
+        row["notice"],
+        row["import"],
     )

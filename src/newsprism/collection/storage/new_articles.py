@@ -3,13 +3,12 @@
 from sqlite3 import Connection
 
 from newsprism.article import Article
-from newsprism.collection.database import column
 from newsprism.profile import Profile
 
 _INSERT = f"""
     INSERT INTO articles (
         id, fingerprint, story, held, published, added, time, fresh, lang, outlet, url, headline, roundup
-    ) VALUES ({", ".join("?" * 12)}, 0) RETURNING row"""
+    ) VALUES ({", ".join("?" * 12)}, 0)"""
 
 
 def insert_article(
@@ -19,6 +18,9 @@ def insert_article(
     moment = article.published.timestamp() if article.published else added
     dates = (article.published and article.published.isoformat(), added, moment, min(moment, added))
     shown = (profile.lang, article.outlet, article.url, article.headline)
-    [row] = column(connection, _INSERT, article.id, profile.fingerprint, story, held, *dates, *shown)
+    row = (
+        connection.execute(_INSERT, (article.id, profile.fingerprint, story, held, *dates, *shown)).lastrowid
+        or 0
+    )
     connection.execute("INSERT INTO contents VALUES (?, ?)", (row, article.pack().decode()))
     return row
