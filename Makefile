@@ -2,14 +2,20 @@ PYTHON ?= python3
 DATA ?= ../shared/data
 CODEX = $(DATA)/kg/codex-s
 BIN = .venv/bin
+LOWEST_TESTS = dates reading misreading pages network watching http
 
-.PHONY: demo test lint weights encoder benchmark benchmark-large benchmark-papers
+.PHONY: demo test test-lowest lint weights encoder benchmark benchmark-large benchmark-papers
 
 demo: .venv/installed
 	$(BIN)/newsprism demo --html demo.html
 
 test: .venv/installed-dev
 	$(BIN)/pytest
+
+# The base install, with the lowest version of each dependency that pyproject.toml allows.
+test-lowest: .venv-lowest/installed
+	.venv-lowest/bin/newsprism demo >/dev/null
+	cd tests && ../.venv-lowest/bin/pytest $(LOWEST_TESTS:%=test_%.py)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -51,6 +57,12 @@ $(BIN)/pip:
 .venv/installed-dev: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	touch $@ .venv/installed
+
+.venv-lowest/installed: pyproject.toml .venv/installed-dev
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-lowest
+	$(BIN)/uv pip install --quiet --python .venv-lowest --resolution lowest-direct --editable .
+	$(BIN)/uv pip install --quiet --python .venv-lowest hypothesis openpyxl pytest trustme
+	touch $@
 
 .venv-peer/installed:
 	$(PYTHON) -m venv .venv-peer
