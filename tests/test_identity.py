@@ -168,6 +168,21 @@ def test_reprints_and_the_parts_of_a_template_stay_apart(collection, examples):
     assert len(collection) == 4
 
 
+def test_an_article_at_two_addresses_of_its_site_is_stored_once_and_stays_still(collection, examples):
+    twice = [
+        replace(examples["ferry-en"], id="", url=f"https://a.example/{part}/ferry")
+        for part in ("news", "sea")
+    ]
+    outcomes = [one.outcome for _ in range(2) for one in collection.add(twice)]
+    assert (outcomes, stored(collection, "url")) == (["added", *["unchanged"] * 3], [twice[0].url])
+
+
+def test_entries_that_all_link_to_the_home_page_are_not_edits_of_each_other(poll, collection):
+    for title in ("Photo: the mayor smiles", "Photo: the mayor waves"):
+        poll(("", title, f"{title.upper()} at the opening of the bridge", "/"))
+    assert len(collection) == 2
+
+
 def test_an_old_file_does_not_take_a_correction_back(collection, examples):
     old = examples["ferry-en"]
     new = replace(old, text=old.text.replace("214", "241"))

@@ -65,6 +65,15 @@ def is_verbatim(a: Traits, b: Traits) -> bool:
     return a.wording == b.wording or (found_in(a, b) and found_in(b, a))
 
 
+def is_misdated(a: Traits, b: Traits) -> bool:
+    """Whether the two dates are one of a file's, read in two orders."""
+    return (
+        a.time != b.time
+        and all(one.time and not one.scope for one in (a, b))
+        and a.day_numbers == b.day_numbers
+    )
+
+
 def _agreement(a: Traits, b: Traits) -> int:
     verbatim, id_, address = is_verbatim(a, b), _id_sign(a, b), _equality(a.address, b.address)
     if verbatim:
@@ -82,6 +91,8 @@ def _is_seen_again(a: Traits, b: Traits, signs: Signs) -> bool:
         return True
     if a.id_kind == b.id_kind == IdKind.OWN:
         return False
+    if signs.address == UNKNOWN and a.scope == b.scope != 0 and a.length >= _TELLING_LENGTH:
+        return _equality(a.outlet, b.outlet) != DIFFERENT and (signs.id == EQUAL or signs.date != DIFFERENT)
     if signs.address == DIFFERENT:
         telling = a.length >= _TELLING_LENGTH or EQUAL in (signs.id, signs.date)
         one_site = a.site == b.site or (a.outlet == b.outlet and a.scope == b.scope != 0)
@@ -93,15 +104,21 @@ def _is_seen_again(a: Traits, b: Traits, signs: Signs) -> bool:
         and not (a.title or b.title or a.time or b.time)
     ):
         return False
-    misread = bool(a.time and b.time) and not (a.scope or b.scope) and a.day_numbers == b.day_numbers
-    return _equality(a.outlet, b.outlet) != DIFFERENT and (signs.date in (EQUAL, UNKNOWN) or misread)
+    return _equality(a.outlet, b.outlet) != DIFFERENT and (
+        signs.date in (EQUAL, UNKNOWN) or is_misdated(a, b)
+    )
 
 
 def _is_edited_in_place(a: Traits, b: Traits, signs: Signs) -> bool:
-    """The address is the same, but so is that of a column's next issue, or of links to a home page."""
+    """The address is the same, but so is that of a column's next issue."""
     id_, _, title, text, date = signs
     if text == EQUAL and (id_ == EQUAL or a.length >= _TELLING_LENGTH):
-        return id_ == EQUAL or title >= SIMILAR or date == EQUAL
+        # A paywall's notice is the same under every headline.
+        return (
+            title >= SIMILAR
+            or date == EQUAL
+            or (id_ == EQUAL and (date == UNKNOWN or a.id_kind >= IdKind.GUID))
+        )
     if id_ == EQUAL and a.id_kind == IdKind.OWN:
         return title >= SIMILAR or text >= SIMILAR or date == EQUAL or title == UNKNOWN
     if date == DIFFERENT:
@@ -129,7 +146,11 @@ def _is_edited_under_its_id(a: Traits, b: Traits, signs: Signs) -> bool:
     touched_up = title == EQUAL and text in (NEAR, UNKNOWN)
     if a.id_kind == IdKind.NUMBER:
         moved = address == DIFFERENT and a.site != b.site
-        return ((retitled and title >= SIMILAR) or touched_up) and date != DIFFERENT and not moved
+        return (
+            ((retitled and title >= SIMILAR and date != SIMILAR) or touched_up)
+            and date != DIFFERENT
+            and not moved
+        )
     reworked = title >= SIMILAR and text >= SIMILAR and date == EQUAL and a.site == b.site
     return retitled or reworked or (touched_up and (date != DIFFERENT or text == NEAR))
 
@@ -194,7 +215,11 @@ def corrected(old: Article, new: Article) -> Article:
 def completed(old: Article, other: Article) -> Article:
     """The article with what another source has more of. Which of the two is newer cannot be told."""
     fuller = len(other.text) > len(old.text) and (old.partial > other.partial or not old.text.strip())
-    return replace(_filled(old, other), text=other.text, partial=other.partial) if fuller else old
+    return (
+        replace(_filled(old, other), text=other.text, partial=other.partial)
+        if fuller
+        else _filled(old, other)
+    )
 
 
 def _filled(article: Article, spare: Article) -> Article:

@@ -16,6 +16,8 @@ _SUFFIX = re.compile(r"~[0-9a-f]{8}$")
 _FEED_PREFIX = re.compile(r"[0-9a-f]{10}:")
 _ROW_NUMBER = re.compile(r"(?i)\s*(?:(?:row|item|entry|no\.?|#)[ _-]?)?\d{1,6}\s*")
 _NOT_WORDING = re.compile(r"<[^<>]{0,2000}>|&#?\w{2,8};|\[\+\d+ chars\]|[\W_]")
+# Some feeds link every entry to it.
+_HOME_PAGE = "?#"
 _HEADER = struct.Struct("<7qd?BI4H")
 _OPENING, _SAMPLED, _TITLE, _OTHER_CELLS = 240, 48, 120, 8
 
@@ -24,7 +26,7 @@ class IdKind(IntEnum):
     NONE = 0
     """Derived from the content."""
     NUMBER = 1
-    """A row's or an entry's number, which says nothing outside its file."""
+    """A row's or an entry's number, or a home page: it says nothing outside its file."""
     ADDRESS = 2
     GUID = 3
     """A feed's own."""
@@ -99,7 +101,7 @@ def traits_of(article: Article) -> Traits:
     return Traits(
         key(id_),
         key(prefix),
-        key(site + rest),
+        key("" if rest == _HOME_PAGE else site + rest),
         key(site),
         key((article.outlet or "").casefold()),
         key(title),
@@ -116,7 +118,7 @@ def traits_of(article: Article) -> Traits:
 
 
 def _id_kind(article: Article, id_: str, from_feed: bool) -> IdKind:
-    if _ROW_NUMBER.fullmatch(id_):
+    if _ROW_NUMBER.fullmatch(id_) or (from_feed and is_address(id_) and cleaned(id_)[1] == _HOME_PAGE):
         return IdKind.NUMBER
     if is_address(id_) and (not from_feed or cleaned(id_) == cleaned(article.url or "")):
         return IdKind.ADDRESS

@@ -12,7 +12,7 @@ from newsprism.collection.contents import load_article
 from newsprism.collection.database import column
 from newsprism.collection.storage import sightings
 from newsprism.collection.storage.sightings import Subject
-from newsprism.identity import completed, corrected, is_verbatim, sameness
+from newsprism.identity import completed, corrected, is_misdated, is_verbatim, sameness
 from newsprism.traits import IdKind, Traits, traits_of, with_suffix
 
 Outcome = Literal["added", "replaced", "unchanged", "refused", "removed"]
@@ -105,24 +105,18 @@ class Matcher:
             subjects += chain.from_iterable(
                 self._by_key[key][-25:] for key in (form.id, form.address, *form.wording)
             )
-        ranked = [
-            (
-                agreement,
-                subject.article == article.id,
-                not subject.removed,
-                subject.removed,
-                subject.article or "",
-            )
+        ranks = {
+            subject: (agreement, subject.article == article.id, not subject.removed, str(subject))
             for subject in set(subjects)
             if subject.removed not in self.restored
             and (agreement := self._agreement(subject, forms))
             and not self._is_claimed_by_another(subject, forms)
-        ]
-        return Subject(max(ranked)[4] or None, max(ranked)[3]) if ranked else None
+        }
+        return max(ranks, key=ranks.__getitem__, default=None)
 
     def _agreement(self, subject: Subject, forms: list[Traits]) -> int:
         known = self._seen_as(subject)
-        # Of an entry removed under format 1, only its id and the digest of its content are left.
+        # Of an entry removed under format 1, only its id is left.
         if subject.removed < 0 and (first := known[-1]).wording == (0, 0):
             return any(form.id == first.id and first.id_kind != IdKind.NUMBER for form in forms)
         return sameness(forms, known)
@@ -169,25 +163,26 @@ class Matcher:
     def _next_version(self, old: Article, new: Article, forms: list[Traits], known: list[Traits]) -> Article:
         if _essentials(new) == _essentials(old):
             return old
-        current, from_feed = traits_of(old), self._rules.from_feed
-        seen_before = {sightings.form_of(form) for form in forms} <= set(map(sightings.form_of, known))
-        # A stale feed or an old file must not take a correction back. Some feeds date every entry now.
-        if seen_before and (from_feed or forms[0].wording != current.wording):
-            return completed(old, new) if forms[0].title == current.title else old
-        if forms[0].wording != current.wording and is_verbatim(forms[0], current):
-            # The row was read again with other columns, which is a correction only if it reads no less.
+        current, form = traits_of(old), forms[0]
+        seen_before = {sightings.form_of(one) for one in forms} <= set(map(sightings.form_of, known))
+        if form.wording == current.wording and not self._rules.from_feed:
+            # Only the date, the outlet or the address differs. Under another id, neither is the newer.
             return (
-                replace(new, id=old.id)
-                if sum(map(bool, _essentials(new))) >= sum(map(bool, _essentials(old)))
-                else old
+                corrected(old, new) if new.id == old.id or is_misdated(form, current) else completed(old, new)
             )
-        from_elsewhere = forms[0].scope and all(form.scope != forms[0].scope for form in known)
-        if from_elsewhere and not (current.time and forms[0].time > current.time + 60):
+        # A stale feed or an old file must not take a correction back. Some feeds date every entry now.
+        if seen_before:
+            return completed(old, new) if form.title == current.title else old
+        if form.wording != current.wording and is_verbatim(form, current):
+            # The row was read again with other columns, which is a correction only if it reads no less.
+            ours, theirs = (sum(map(bool, _essentials(one))) for one in (old, new))
+            return replace(new, id=old.id) if theirs >= ours else old
+        from_elsewhere = form.scope and all(one.scope != form.scope for one in known)
+        if from_elsewhere and not (current.time and form.time > current.time + 60):
             return completed(old, new)
-        source = old.source if forms[0].scope and old.source else new.source
-        return corrected(
-            old, replace(new, source=source, url=old.url if forms[0].address == current.address else new.url)
-        )
+        source = old.source if form.scope and old.source else new.source
+        url = old.url if form.address == current.address else new.url
+        return corrected(old, replace(new, source=source, url=url))
 
 
 def _ids_for(article: Article) -> Iterator[str]:
