@@ -95,23 +95,9 @@ def _wording(table: ProfileTable, a: np.ndarray, b: np.ndarray) -> dict[str, np.
         },
     }
     verbatim = features["phrases"] ** 2
-    features |= {f"other {part} in the same phrases": verbatim * gap for part, gap in differences.items()}
-    # The parts of a series share most of a headline, and each is about the words that its own has alone.
-    both = present("headline words")[0].multiply(present("headline words")[1])
-    shared = bags("words")[0].minimum(bags("words")[1])
-    own = [headline - both for headline in present("headline words")]
-    gaps = np.array([_unmatched(*side, shared) for side in zip(own, bags("words"), strict=True)])
-    return (
-        features
-        | _both_ways("other words of its own headline", *gaps)
-        | _both_ways("other words in a like headline", *(features["headlines"] ** 4 * gaps))
-    )
-
-
-def _unmatched(chosen: csr_array, words: csr_array, shared: csr_array) -> np.ndarray:
-    """The share of the chosen words' weight in a text that they lack in the other."""
-    weight = _row_sums(chosen.multiply(words))
-    return (weight - _row_sums(chosen.multiply(shared))) / np.maximum(weight, 1e-6)
+    return features | {
+        f"other {part} in the same phrases": verbatim * gap for part, gap in differences.items()
+    }
 
 
 def _row_sums(matrix: csr_array, power: int = 1) -> np.ndarray:

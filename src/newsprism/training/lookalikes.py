@@ -62,32 +62,6 @@ def rewritten_pairs(
         yield MadePair(original, twin, same, row)
 
 
-def series_pairs(
-    articles: Sequence[Article],
-    profiles: Sequence[Profile],
-    pairs: Sequence[tuple[int, int, bool]],
-    weights: Weights,
-) -> Iterator[MadePair]:
-    """The pairs in one language, with the first's headline over both but for the second's own subject."""
-    draw = np.random.default_rng(0)
-    for a, b, same in pairs:
-        if (lang := profiles[a].lang) != profiles[b].lang:
-            continue
-        (text, title), (other, other_title) = (_read(articles[row], lang, weights) for row in (a, b))
-        ours, theirs = _subjects(text, title), _subjects(other, other_title)
-        common = {word.key for word in ours} & {word.key for word in theirs}
-        own = ([word for word in words if word.key not in common] for words in (ours, theirs))
-        swaps = {old.key: new for old, new in list(zip(*own, strict=False))[: draw.integers(1, 3)]}
-        if swaps:
-            length = title + draw.choice((0, 15, 30))
-            opening = Words(text.words[:length], text.gaps[:length])
-            twin = _written(articles[b], opening, swaps, 0, draw)
-            ending = "\n" + articles[a].text[-draw.integers(1, 300) :]
-            yield MadePair(
-                articles[a], replace(twin, text=f"{twin.text}\n{articles[b].text}{ending}"), same, a
-            )
-
-
 def _partly_rewritten(article: Article, donor: Article, lang: str, draw: np.random.Generator) -> Article:
     """The article with the donor's sentences in place of about half of those after its first."""
     own, given = (

@@ -24,7 +24,6 @@ from newsprism.workers import in_threads
 
 # Known stories give many times more pairs than the labels do, all on one subject.
 _KNOWN_STORY_WEIGHT = 0.15
-_RATED_WEIGHT = 1
 _RUNS = 2
 _THINNED_DRAWS = 100
 _SHARES_ALONE = (0.25, 0.05)
@@ -47,7 +46,7 @@ def fit_stories(
     # Whitening takes thousands of articles on all subjects, which only a stream is sure to have.
     sample = [*whole, *headlines[::3], *list(rated.values())[::3]]
     whitening = _whitenings(sample) if stream else same_event(Weights()).whitening
-    parts = [rated_examples(pairs, rated, whitening).weighing(_RATED_WEIGHT)]
+    parts = [rated_examples(pairs, rated, whitening)]
     if known:
         own = story_examples(known.profiles, known.stories, whitening).partly_undated(0.5)
         parts.append(own.weighing(_KNOWN_STORY_WEIGHT if stream else 1))

@@ -11,9 +11,8 @@ from newsprism.clustering.table import ProfileTable
 from newsprism.clustering.vectors import Whitening
 from newsprism.profile import Profile, profile_articles
 from newsprism.shelf import picked
-from newsprism.text.bags import cosine
 from newsprism.training.labels import added_labels
-from newsprism.training.lookalikes import MadePair, boilerplate_pairs, rewritten_pairs, series_pairs
+from newsprism.training.lookalikes import MadePair, boilerplate_pairs, rewritten_pairs
 from newsprism.training.story_examples import Examples, candidates_among, described, fold_of, joined
 from newsprism.training.stream import Stream
 from newsprism.weights import Weights
@@ -29,7 +28,7 @@ _LABELS = {"other": Label(0, 1), "related": Label(0.4, 0.3), "same": Label(1, 1)
 _INFERRED_WEIGHT = 0.3
 # A random seed's nearest neighbours are all labelled, so if few of those are partners, it has no others.
 _FEW_PARTNERS, _STRANGER = 2, Label(0, 0.5)
-_REWRITTEN, _BOILERPLATE, _SERIES = 5000, 3000, 3000
+_REWRITTEN, _BOILERPLATE = 5000, 3000
 
 
 def headline_profiles(stream: Stream, weights: Weights) -> list[Profile]:
@@ -42,7 +41,6 @@ class StreamExamples:
         self._given = _given_labels(stream)
         self._labels = _inferred_labels(stream) | self._given
         self._given_pairs = np.array(list(self._given))
-        self._clear = [(a, b, label.same == 1) for (a, b), label in self._given.items() if label.weight == 1]
         self._secluded = {
             seed.row for seed in stream.random_seeds if len(seed.same + seed.related) <= _FEW_PARTNERS
         }
@@ -61,16 +59,7 @@ class StreamExamples:
             self._among(whole, few).weighing(0.3),
             self._made(rewritten_pairs(stream.articles, whole, _REWRITTEN, weights), weights).weighing(0.5),
             self._made(self._under_boilerplate(whole, draw), weights).weighing(0.5),
-            self._made(self._in_series(whole, weights), weights).weighing(0.5),
         ]
-
-    def _in_series(self, profiles: Sequence[Profile], weights: Weights) -> Iterator[MadePair]:
-        """Made of the labelled pairs that are nearest in subject, as the parts of a series are."""
-        clear = [pair for pair in self._clear if profiles[pair[0]].lang == profiles[pair[1]].lang]
-        clear.sort(key=lambda pair: -cosine(profiles[pair[0]].words, profiles[pair[1]].words))
-        others, same = ([pair for pair in clear if pair[2] == label] for label in (False, True))
-        pairs = others[: _SERIES * 3 // 4] + same[:: len(same) * 4 // _SERIES + 1]
-        return series_pairs(self._stream.articles, profiles, pairs, weights)
 
     def _few(self, draw: np.random.Generator) -> np.ndarray:
         """A few dozens: each a seed and some of its neighbours."""
@@ -99,6 +88,7 @@ class StreamExamples:
         self, profiles: Sequence[Profile], draw: np.random.Generator
     ) -> Iterator[MadePair]:
         stream = self._stream
+        clear = [(a, b, label.same == 1) for (a, b), label in self._given.items() if label.weight == 1]
         by_outlet = np.lexsort((draw.random(len(profiles)), stream.outlets)).tolist()
         siblings = [
             (a, b, False)
@@ -106,11 +96,7 @@ class StreamExamples:
             if stream.stories[a] != stream.stories[b]
         ]
         pairs = [
-            *(
-                some[i]
-                for some in (self._clear, siblings)
-                for i in draw.permutation(len(some))[: _BOILERPLATE // 2]
-            )
+            *(some[i] for some in (clear, siblings) for i in draw.permutation(len(some))[: _BOILERPLATE // 2])
         ]
         return boilerplate_pairs(stream.articles, profiles, stream.outlets, pairs)
 
