@@ -42,6 +42,7 @@ _MAX_GRAMS = 768
 _SKETCH = 12
 _PIECES_FOR_COHESION = 1500
 _ADDRESS = re.compile(r"https?://\S+")
+WORTH_PROCESSES = 400
 # Raise this when a change to the code changes profiles, and stored ones are made again.
 _VERSION = 2
 # Fingerprint, language, day, and the sizes of twenty bags and the sketch.
@@ -153,7 +154,7 @@ def start_loading_models() -> None:
 
 
 def profile_job(weights: Weights, compute: Compute = Compute()) -> Job:
-    return Job("Reading", _profile_chunk, profile_version, _prepare, weights, compute, worth_processes=400)
+    return Job("Reading", _profile_chunk, profile_version, _prepare, weights, compute, WORTH_PROCESSES)
 
 
 def profile_articles(articles: Sequence[Article], weights: Weights) -> list[Profile]:

@@ -45,12 +45,17 @@ def stories(
     INPUT is a table, JSON, text, page, feed or WARC file, a folder of these, an address, or - for standard
     input.
     """
+    from newsprism.profile import WORTH_PROCESSES, start_loading_models
+
+    run.guard(inputs, output, html)
+    articles = run.read(inputs)
+    if 0 < len(articles) < WORTH_PROCESSES and device == "cpu" and not cluster:
+        start_loading_models()
+    # These load meanwhile.
     from newsprism import api
     from newsprism.clustering.story import ROW_COLUMNS, story_rows
     from newsprism.report import pages, terminal, wording
 
-    run.guard(inputs, output, html)
-    articles = run.read(inputs)
     found = api.stories(articles, breadth=breadth, system=system, device=device, cluster=cluster)
     if html:
         pages.write_html(found, html)

@@ -8,8 +8,6 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from newsprism.clustering.same_event import same_event
-from newsprism.clustering.table import ProfileTable
 from newsprism.profile import Profile
 from newsprism.text.incidents import incident_conflict
 from newsprism.weights import Weights, until_refitted
@@ -32,6 +30,10 @@ def other_incident(a: Profile, b: Profile, directions: np.ndarray, weights: Weig
     """One event can be both a crash and a fire, so the same-event score must agree that these are two."""
     if incident_conflict(a.vector, b.vector, directions) < _CLEAR_CONFLICT:
         return False
+    # Few pairs get this far, and SciPy takes a tenth of a second to load.
+    from newsprism.clustering.same_event import same_event
+    from newsprism.clustering.table import ProfileTable
+
     model = same_event(weights)
     table = ProfileTable([a, b], model.whitening, counted=np.ones(2, bool))
     return bool(model(table, np.array([0]), np.array([1]))[0] < 0)
