@@ -15,7 +15,7 @@ from newsprism.article import Article
 _SUFFIX = re.compile(r"~[0-9a-f]{8}$")
 _FEED_PREFIX = re.compile(r"[0-9a-f]{10}:")
 _ROW_NUMBER = re.compile(r"(?i)\s*(?:(?:row|item|entry|no\.?|#)[ _-]?)?\d{1,6}\s*")
-_NOT_WORDING = re.compile(r"<[^<>]{0,2000}>|&#?\w{2,8};|\[\+\d+ chars\]|[\W_]")
+_MARKUP = re.compile(r"<[^<>]{0,2000}>|&#?\w{2,8};|\[\+\d+ chars\]")
 # Some feeds link every entry to it.
 _HOME_PAGE = "?#"
 _HEADER = struct.Struct("<7qd?BI4H")
@@ -110,9 +110,9 @@ def traits_of(article: Article) -> Traits:
         article.partial,
         _id_kind(article, id_.removeprefix(prefix), bool(prefix)),
         len(text),
-        np.unique(_runs(title[:_TITLE], 3) >> 16).astype("<u2"),
-        np.unique((runs := _runs(text, 5))[:_OPENING] >> 16).astype("<u2"),
-        np.unique(runs)[:_SAMPLED].astype("<u4"),
+        _distinct(_runs(title[:_TITLE], 3) >> 16).astype("<u2"),
+        _distinct((runs := _runs(text, 5))[:_OPENING] >> 16).astype("<u2"),
+        _distinct(runs)[:_SAMPLED].astype("<u4"),
         np.array([key(_wording(cell)) & 0xFFFFFFFF for cell in cells], "<u4"),
     )
 
@@ -129,12 +129,24 @@ def _id_kind(article: Article, id_: str, from_feed: bool) -> IdKind:
 
 def _wording(text: str) -> str:
     """Only letters and digits, so that markup, spacing and punctuation make no other article."""
-    return _NOT_WORDING.sub("", text.casefold()) or "".join(filter(str.isprintable, "".join(text.split())))
+    points = _code_points(_MARKUP.sub("", text.casefold()))
+    letters = points[np.strings.isalnum(points.view("<U1"))].tobytes().decode("utf-32-le")
+    return letters or "".join(filter(str.isprintable, "".join(text.split())))
+
+
+def _code_points(text: str) -> np.ndarray:
+    return np.frombuffer(text.encode("utf-32-le", "replace"), "<u4")
+
+
+def _distinct(values: np.ndarray) -> np.ndarray:
+    """In order. `np.unique` takes many times as long."""
+    ordered = np.sort(values)
+    return ordered[np.append(True, ordered[1:] != ordered[:-1])[: len(ordered)]]
 
 
 def _runs(text: str, length: int) -> np.ndarray:
     """A hash of each run of characters."""
-    points = np.frombuffer(text.ljust(length * bool(text)).encode("utf-32-le", "replace"), "<u4")
+    points = _code_points(text.ljust(length * bool(text)))
     runs = np.zeros(max(len(points) - length + 1, 0), np.uint32)
     for start in range(length):
         runs = (runs ^ (runs >> 15) ^ points[start : start + len(runs)]) * np.uint32(0x9E3779B1)

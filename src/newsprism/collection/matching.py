@@ -152,6 +152,8 @@ class Matcher:
     def _known(self, id_: str, new: Article, forms: list[Traits]) -> Decision:
         old, known, rules = self._current(id_), self._seen_as(Subject(id_)), self._rules
         assert old
+        if new == old and not rules.replace:
+            return Decision("unchanged", id_)
         if rules.replace:
             article = replace(new, id=id_)
             differs = article.pack() != old.pack()

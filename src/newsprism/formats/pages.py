@@ -2,7 +2,6 @@
 
 import re
 import warnings
-from copy import deepcopy
 from typing import Any
 
 from lxml.html import HtmlElement
@@ -44,7 +43,7 @@ def page_fields(markup: str, url: str | None = None) -> dict[str, Any]:
     )
     had_banner = _drop_banners(page)
 
-    found = trafilatura.bare_extraction(deepcopy(page), include_comments=False)
+    found = trafilatura.bare_extraction(page, include_comments=False)
     paragraphs = (getattr(found, "text", None) or "").splitlines()
     if walls.is_error_page(title, "\n".join(paragraphs)):
         raise InputError(f"it is an error page ({(title or paragraphs[0])[:80]!r})")
