@@ -119,6 +119,7 @@ def test_a_password_is_sent_to_its_server_and_shown_nowhere(cli, site, new_site,
     runs = [
         cli("watch", f"{secret}/feed", f"{secret}/absent", "--once", "--allow-private", "--spacing", 0),
         cli("stories", f"{secret}/feed", f"{secret}/ferry", f"{secret}/absent"),
+        cli("compare", f"{secret}/feed", f"{secret}/ferry"),
         *map(cli, ("feeds", "imports", "export")),
     ]
     assert [run.args[3] for run in runs if "hunter2" in run.stdout + run.stderr] == []

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
+from newsprism.addresses import without_login
 from newsprism.article import Article
 from newsprism.catalogue import DEFAULT, SystemInfo, Task, all_systems, import_research, training_for
 from newsprism.credibility.verdict import UNTESTED_LANGUAGE, Verdict
@@ -212,7 +213,7 @@ def refit_parts(data: Path, out: Path, only: str | None, options: ReadOptions) -
 
 def only_article(articles: Sequence[Article], origin: object) -> Article:
     if len(articles) != 1:
-        name = origin if isinstance(origin, str | os.PathLike) else "The input"
+        name = without_login(str(origin)) if isinstance(origin, str | os.PathLike) else "The input"
         raise InputError(
             f"{name} holds {len(articles)} articles, and one is needed. For many pairs, use score."
         )
