@@ -201,7 +201,8 @@ MIGRATIONS = (
     DROP TABLE generation;
     CREATE TABLE stale_entries (number INTEGER PRIMARY KEY AUTOINCREMENT, row INTEGER NOT NULL);
     -- Whether words of removed articles may still be in the file's bytes.
-    ALTER TABLE settings ADD COLUMN unswept INTEGER NOT NULL DEFAULT 1;
+    ALTER TABLE settings ADD COLUMN unswept INTEGER NOT NULL DEFAULT 0;
+    UPDATE settings SET unswept = EXISTS (SELECT 1 FROM changes);
     UPDATE stories SET headline = '', names = '[]' WHERE merged_into IS NOT NULL;
     """,
 )

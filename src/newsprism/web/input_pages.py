@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, Request, Response, UploadFile
 
+from newsprism.api import read
 from newsprism.errors import InputError
 from newsprism.examples import EXAMPLES
 from newsprism.formats.options import ReadOptions
@@ -39,7 +40,7 @@ def undo(id_: int, collection: TheCollection) -> Response:
 
 @router.post("/examples")
 def load_examples(collection: TheCollection) -> Response:
-    collection.add(EXAMPLES, restore=True, name="The invented examples", kind="examples")
+    collection.add(list(read(EXAMPLES)), restore=True, name="The invented examples", kind="examples")
     return see("/")
 
 
