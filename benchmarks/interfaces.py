@@ -141,6 +141,9 @@ def stored(inputs: Inputs, own: Collection, db: Path, http: httpx.Client, site: 
         post("addresses", {"urls": [f"{site}/{inputs.feed()}"]}),
     )
     yield from job("feeds", [], own.feeds.all, get("feeds"))
+    yield from job("imports", [], own.imports, get("imports"))
+    # The second import of each collection is what was polled.
+    yield from job("undo", [2], partial(own.undo, 2), ask(http, "DELETE", "imports/2"))
 
 
 @contextmanager
