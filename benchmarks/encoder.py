@@ -15,9 +15,9 @@ from newsprism.encoder.vectors import encode
 from newsprism.evaluation.ratings import bootstrap, interval
 from newsprism.formats.options import ReadOptions
 from newsprism.formats.pairs import read_pairs
-from newsprism.profile import readable_text
 from newsprism.research.encoder.network import Network
 from newsprism.text.language import SUPPORTED
+from newsprism.text.profile import readable_text
 from newsprism.text.tone import TONES
 from newsprism.training.data import content_only, rate_pairs, rated_pairs
 from newsprism.training.metrics import pearson

@@ -22,9 +22,9 @@ from newsprism.clustering import pipeline
 from newsprism.clustering.linkage import link
 from newsprism.clustering.pipeline import Context, Texts
 from newsprism.clustering.same_event import same_event
-from newsprism.profile import Profile, profile_articles
-from newsprism.shelf import Lazy, Shelf, picked
-from newsprism.text.bags import Bag
+from newsprism.runtime.records import MappedSequence, RecordFile, picked
+from newsprism.text.profile import Profile, profile_articles
+from newsprism.text.sparse import SparseVector
 from newsprism.training.data import content_only
 from newsprism.weights import Weights
 
@@ -45,9 +45,9 @@ def elsewhere(profile: Profile, world: int) -> Profile:
     Each world has the real one's stories and copies, and shares no story with any other.
     """
 
-    def renamed(bag: Bag) -> Bag:
+    def renamed(bag: SparseVector) -> SparseVector:
         keys = (bag.keys.astype(np.int64) + world * 123_456_791) % (2**31 - 1)
-        return Bag(np.sort(keys).astype(np.uint32), bag.weights[keys.argsort()])
+        return SparseVector(np.sort(keys).astype(np.uint32), bag.weights[keys.argsort()])
 
     return replace(
         profile,
@@ -64,19 +64,22 @@ def elsewhere(profile: Profile, world: int) -> Profile:
 def million(data: Path, folder: Path) -> None:
     with closing(sqlite3.connect(large_collection(data, folder))) as connection:
         real, texts = (
-            Shelf().extend(
+            RecordFile().extend(
                 row[0] for row in connection.execute(f"SELECT CAST({part} AS BLOB) FROM {table} ORDER BY row")
             )
             for part, table in (("profile", "profiles"), ("article", "contents"))
         )
     worlds, rows = np.divmod(np.random.default_rng(0).permutation(MILLION), len(real))
-    shelf = Shelf().extend(
+    records = RecordFile().extend(
         elsewhere(Profile.unpack(real[row]), int(world)).pack()
         for world, row in zip(worlds, rows, strict=True)
     )
     start = time.perf_counter()
     with memory_of(psutil.Process()) as memory:
-        articles, profiles = picked(Lazy(texts, Article.unpack), rows), Lazy(shelf, Profile.unpack)
+        articles, profiles = (
+            picked(MappedSequence(texts, Article.unpack), rows),
+            MappedSequence(records, Profile.unpack),
+        )
         found = pipeline.cluster(articles, profiles, Context.empty(MILLION), 0, Weights())
     minutes, stories = (time.perf_counter() - start) / 60, len(set(found.groups.tolist()))
     print(f"{MILLION:,} profiles in {stories:,} stories: {minutes:.1f} minutes, {max(memory):.1f} GB")

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 from sites import rss
 
-from newsprism.dates import AmbiguousDate, parse_date
+from newsprism.article.dates import AmbiguousDate, parse_date
 from newsprism.errors import InputError
 
 

@@ -22,9 +22,9 @@ from sites import eventually, serving, start
 
 import newsprism
 from newsprism import Collection, NewsprismError
-from newsprism.cache import cached_folder
 from newsprism.collection.index import Index
 from newsprism.examples import EXAMPLES
+from newsprism.runtime.cache import cached_folder
 
 
 def whole_articles(path, rows=None):
@@ -171,7 +171,8 @@ def test_what_is_stored_is_made_again_when_its_code_or_its_places_change(tmp_pat
         Path(newsprism.__file__).parent, tmp_path / "newsprism", ignore=shutil.ignore_patterns("*.pyc")
     )
     script = (
-        "from newsprism.credibility.default import *; from newsprism.profile import profile_version;"
+        "from newsprism.credibility.default import *;"
+        "from newsprism.text.profile import profile_version;"
         "print(verdict_version(Weights()), profile_version(Weights()))"
     )
 
@@ -190,7 +191,7 @@ def test_the_core_count_heeds_a_containers_quota(monkeypatch):
     monkeypatch.delenv("NEWSPRISM_THREADS", raising=False)
     script = (
         "import loky.backend.context as loky; loky._cpu_count_cgroup = lambda _: 1;"
-        "from newsprism.workers import core_count; print(core_count())"
+        "from newsprism.runtime.workers import core_count; print(core_count())"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "1\n"
 
@@ -198,7 +199,7 @@ def test_the_core_count_heeds_a_containers_quota(monkeypatch):
 def test_a_worker_ends_with_its_parent_where_the_system_goes_on_naming_it():
     with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as parent:
         script = (
-            f"import os, time; from newsprism.workers import _serve_only; os.getppid = lambda: {parent.pid};"
+            f"import os, time; from newsprism.runtime.workers import _serve_only; os.getppid = lambda: {parent.pid};"
             f"_serve_only({parent.pid}); print(flush=True); time.sleep(100)"
         )
         with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as worker:

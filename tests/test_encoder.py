@@ -7,8 +7,8 @@ from invented import many_rows
 
 import newsprism
 from newsprism.encoder.pieces import encoder_ids, split_pieces, tokenizer
-from newsprism.encoder.selection import MAX_PIECES, pieces_read
 from newsprism.encoder.source import PIECES_FILE, REPOSITORY, REVISION, WEIGHTS_FILE, model_files
+from newsprism.encoder.truncation import MAX_PIECES, pieces_read
 from newsprism.encoder.vectors import encode
 from newsprism.examples import EXAMPLES
 from newsprism.weights import Weights

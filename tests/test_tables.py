@@ -167,7 +167,7 @@ def test_a_file_that_is_piped_in_is_not_overwritten(write):
 
 
 def test_an_interrupted_run_ends_quietly_and_resumes(cli, write, tmp_path, monkeypatch):
-    from newsprism.cache import cache_root
+    from newsprism.runtime.cache import cache_root
 
     (cache := tmp_path / "cache").mkdir()
     newsprism.stories(EXAMPLES)

@@ -2,12 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from newsprism.text.bags import weighted_bag
 from newsprism.text.language import language_of
 from newsprism.text.mentions import find_mentions
 from newsprism.text.names import name_key
 from newsprism.text.numbers import find_numbers
 from newsprism.text.sentences import MAX_SENTENCE_CHARACTERS, sentence_spans
+from newsprism.text.sparse import weighted_bag
 from newsprism.text.times import find_times
 from newsprism.text.words import fold, lexicon
 from newsprism.weights import Weights

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from newsprism.api import check, compare, evaluate, read, refit, score, stories, systems, train
     from newsprism.article import Article
     from newsprism.clustering.story import Story
-    from newsprism.collection.feeds.pace import Polling
+    from newsprism.collection.feeds.settings import Polling
     from newsprism.collection.filters import Filter
     from newsprism.collection.store import Collection
     from newsprism.credibility.verdict import Verdict
@@ -48,7 +48,7 @@ _HOMES = {
     "Article": "article",
     "Collection": "collection.store",
     "Filter": "collection.filters",
-    "Polling": "collection.feeds.pace",
+    "Polling": "collection.feeds.settings",
     "Comparison": "similarity.evidence",
     "NewsprismError": "errors",
     "Scores": "similarity.scorer",

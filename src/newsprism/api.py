@@ -6,25 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from newsprism.addresses import without_login
 from newsprism.article import Article
+from newsprism.article.addresses import without_login
+from newsprism.article.dates import DateOrder
 from newsprism.catalogue import DEFAULT, SystemInfo, Task, all_systems, import_research, training_for
-from newsprism.credibility.verdict import UNTESTED_LANGUAGE, Verdict
-from newsprism.dates import DateOrder
-from newsprism.errors import InputError
-from newsprism.formats.articles import (
-    ArticleInput,
-    ArticleList,
-    Articles,
-    ShelvedArticles,
-    read_articles,
-    shelve_articles,
-)
-from newsprism.formats.options import OnSkip, ReadOptions, warn_of_skip
-from newsprism.formats.pairs import Pairs, read_pairs, rows_of
-from newsprism.profile import Profile, shelved_profiles
-from newsprism.progress import log
-from newsprism.selection import (
+from newsprism.catalogue.selection import (
     DefaultRater,
     Location,
     Running,
@@ -32,12 +18,26 @@ from newsprism.selection import (
     default_weights,
     rater_for,
 )
-from newsprism.shelf import Lazy
+from newsprism.credibility.verdict import UNTESTED_LANGUAGE, Verdict
+from newsprism.errors import InputError
+from newsprism.formats.articles import (
+    ArticleInput,
+    ArticleList,
+    Articles,
+    SpooledArticles,
+    read_articles,
+    spool_articles,
+)
+from newsprism.formats.options import OnSkip, ReadOptions, warn_of_skip
+from newsprism.formats.pairs import Pairs, read_pairs, rows_of
+from newsprism.runtime.progress import log
+from newsprism.runtime.records import MappedSequence
+from newsprism.runtime.workers import Compute
 from newsprism.similarity.evidence import Comparison, explain
 from newsprism.similarity.scorer import Scores, score_pairs
 from newsprism.text.language import language_counts
+from newsprism.text.profile import Profile, spooled_profiles
 from newsprism.weights import Weights
-from newsprism.workers import Compute
 
 if TYPE_CHECKING:
     from newsprism.clustering.story import Story
@@ -81,9 +81,9 @@ def stories(
 
     checked_breadth(breadth)
     weights, listed = default_weights(system, "stories"), _read(articles, ReadOptions())
-    with shelved_profiles(listed, weights, Compute(device, cluster)) as packed:
-        profiles = Lazy(packed, Profile.unpack)
-        return find_stories(listed, profiles, breadth, weights, brief=isinstance(listed, ShelvedArticles))
+    with spooled_profiles(listed, weights, Compute(device, cluster)) as packed:
+        profiles = MappedSequence(packed, Profile.unpack)
+        return find_stories(listed, profiles, breadth, weights, brief=isinstance(listed, SpooledArticles))
 
 
 def score(
@@ -101,14 +101,14 @@ def score(
     A pair whose article is missing is described to `on_skip`, and its scores are None.
     """
     rater, options = rater_for(system, Running(device, settings or {}, cluster)), ReadOptions(on_skip=on_skip)
-    listed, shelved = read_pairs(pairs, options), shelve_articles(articles, options)
-    ids = [article.id for article in shelved]
-    found = rows_of(listed, ids, on_skip, shelved.reading.repeated_ids)
+    listed, spooled = read_pairs(pairs, options), spool_articles(articles, options)
+    ids = [article.id for article in spooled]
+    found = rows_of(listed, ids, on_skip, spooled.reading.repeated_ids)
     distinct = list(dict.fromkeys(filter(None, found)))
     if isinstance(rater, DefaultRater):
-        rated = rater.rate_rows(distinct, shelved, ids, Compute(device, cluster))
+        rated = rater.rate_rows(distinct, spooled, ids, Compute(device, cluster))
     else:
-        rated = rater.rate([(shelved[a], shelved[b]) for a, b in distinct])
+        rated = rater.rate([(spooled[a], spooled[b]) for a, b in distinct])
     scored = dict(zip(distinct, rated, strict=True))
     return [
         scored[both] if both else Scores(pair.a, pair.b) for pair, both in zip(listed, found, strict=True)
@@ -119,7 +119,7 @@ def compare(a: ArticleInput, b: ArticleInput, *, system: Location | None = None)
     """Score two articles and gather the evidence. A string is a path; give text as `Article(text=...)`."""
     weights = default_weights(system, "similarity")
     first, second = (only_article(read(item), item) for item in (a, b))
-    with shelved_profiles([first, second], weights) as packed:
+    with spooled_profiles([first, second], weights) as packed:
         [scores] = score_pairs([(0, 1)], [first.id, second.id], packed, weights)
         lang_a, lang_b = (Profile.unpack(profile).lang for profile in packed)
         return explain(first, second, (lang_a, lang_b), scores, weights)
@@ -221,7 +221,7 @@ def only_article(articles: Sequence[Article], origin: object) -> Article:
 
 
 def _read(articles: Articles, options: ReadOptions) -> Sequence[Article]:
-    return articles if isinstance(articles, ShelvedArticles) else read_articles(articles, options)
+    return articles if isinstance(articles, SpooledArticles) else read_articles(articles, options)
 
 
 def _paths(data: Location | Iterable[Location]) -> list[Path]:

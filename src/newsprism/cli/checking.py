@@ -16,7 +16,7 @@ from newsprism.cli.options import (
     system_option,
 )
 from newsprism.cli.run import Run, with_reading
-from newsprism.progress import log
+from newsprism.runtime.progress import log
 
 
 @click.command()
@@ -43,9 +43,9 @@ def check(
     This judges how a text is written, not whether it is true.
     """
     from newsprism import api
+    from newsprism.catalogue.selection import Running
     from newsprism.credibility.verdict import ROW_COLUMNS, Verdict
     from newsprism.report import pages, terminal, wording
-    from newsprism.selection import Running
 
     run.guard(inputs, output, html)
     verdicts: Iterable[Verdict] = api.verdicts(

@@ -17,7 +17,7 @@ from newsprism.cli.options import (
 )
 from newsprism.cli.run import Run, with_reading, with_run
 from newsprism.cli.stored import db_option, mode_option, opened, with_filter
-from newsprism.progress import log
+from newsprism.runtime.progress import log
 
 if TYPE_CHECKING:
     from newsprism.collection.filters import Filter
@@ -87,9 +87,9 @@ def search(
 ) -> None:
     """Find stored articles by meaning, by exact words, or by another article."""
     from newsprism.api import only_article
-    from newsprism.profile import start_loading_models
     from newsprism.report.results import SEARCH_COLUMNS, search_row
     from newsprism.report.terminal import show_rows
+    from newsprism.text.profile import start_loading_models
 
     if (query is None) == (like is None):
         raise click.UsageError("Give either a QUERY or --like.")

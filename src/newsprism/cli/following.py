@@ -9,9 +9,9 @@ import click
 from newsprism.cli.options import PATH, Decorator, output_option, stacked
 from newsprism.cli.run import Run, with_reading, with_run
 from newsprism.cli.stored import db_option, mode_option, opened, with_filter
-from newsprism.collection.feeds.pace import Polling
+from newsprism.collection.feeds.settings import Polling
 from newsprism.errors import InputError
-from newsprism.progress import log
+from newsprism.runtime.progress import log
 
 if TYPE_CHECKING:
     from newsprism.collection.feeds.polling import Poll
@@ -20,15 +20,15 @@ if TYPE_CHECKING:
 _DEFAULT_PORT = 8750
 
 
-def _pace_option(flag: str, name: str, least: float, unit: str, summary: str) -> Decorator:
+def _polling_option(flag: str, name: str, least: float, unit: str, summary: str) -> Decorator:
     default, kind = getattr(Polling, name), click.FloatRange(least)
     return click.option(flag, name, type=kind, default=default, show_default=True, metavar=unit, help=summary)
 
 
 _polling_options = stacked(
-    _pace_option("--every", "minutes", 0.01, "MINUTES", "Between polls of a feed."),
-    _pace_option("--spacing", "spacing", 0, "SECONDS", "Between requests to a host."),
-    _pace_option("--timeout", "timeout", 0.1, "SECONDS", "For one download."),
+    _polling_option("--every", "minutes", 0.01, "MINUTES", "Between polls of a feed."),
+    _polling_option("--spacing", "spacing", 0, "SECONDS", "Between requests to a host."),
+    _polling_option("--timeout", "timeout", 0.1, "SECONDS", "For one download."),
     click.option(
         "--pages/--no-pages",
         default=Polling.pages,
@@ -48,7 +48,7 @@ def watch(run: Run, sources: tuple[str, ...], db: Path, once: bool, **polling: A
 
     FEED is an address or an OPML file. The collection remembers its feeds, so later runs need none.
     """
-    from newsprism.addresses import is_address, without_login
+    from newsprism.article.addresses import is_address, without_login
     from newsprism.formats.feeds import listed_feeds
     from newsprism.formats.sources import load
 
@@ -129,7 +129,7 @@ def track(
 
     Without QUERY, list the saved queries.
     """
-    from newsprism.collection.tallies import Tally
+    from newsprism.collection.facets import Tally
     from newsprism.collection.tracking import Tracker
     from newsprism.collection.views import StoredStory
     from newsprism.formats.output import whole_file

@@ -7,8 +7,8 @@ import click
 
 from newsprism.cli.options import device_option, settings_option
 from newsprism.cli.run import Run, with_run
-from newsprism.progress import log
 from newsprism.research.knowledge import EMBEDDINGS
+from newsprism.runtime.progress import log
 
 _FILE = click.Path(path_type=Path, exists=True, dir_okay=False)
 _folder_option = click.option(

@@ -7,7 +7,7 @@ import click
 from newsprism.cli.options import output_option
 from newsprism.cli.run import Run, with_run
 from newsprism.cli.stored import db_option, opened
-from newsprism.progress import log
+from newsprism.runtime.progress import log
 
 
 @click.command()

@@ -18,7 +18,7 @@ from newsprism.cli.options import (
 )
 from newsprism.cli.run import Run, with_reading, with_run
 from newsprism.examples import EXAMPLES
-from newsprism.progress import log
+from newsprism.runtime.progress import log
 
 
 @click.command()
@@ -45,7 +45,7 @@ def stories(
     INPUT is a table, JSON, text, page, feed or WARC file, a folder of these, an address, or - for standard
     input.
     """
-    from newsprism.profile import WORTH_PROCESSES, start_loading_models
+    from newsprism.text.profile import WORTH_PROCESSES, start_loading_models
 
     run.guard(inputs, output, html)
     articles = run.read(inputs)
@@ -74,7 +74,7 @@ def stories(
 def compare(run: Run, a: str, b: str, as_json: bool, html: Path | None, system: str | None) -> None:
     """Say how alike two articles are, and why."""
     from newsprism import api
-    from newsprism.profile import start_loading_models
+    from newsprism.text.profile import start_loading_models
 
     run.guard([a, b], html=html)
     start_loading_models()

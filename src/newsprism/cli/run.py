@@ -14,7 +14,7 @@ import click
 
 from newsprism.cli.options import reading_options, running_options
 from newsprism.errors import InputError, NewsprismError
-from newsprism.progress import log
+from newsprism.runtime.progress import log
 
 if TYPE_CHECKING:
     from newsprism.article import Article
@@ -47,13 +47,13 @@ class Run:
         click.echo(_printable(f"Skipped {message}"), err=True)
 
     def read(self, inputs: Sequence[str], dates: bool = True) -> "Sequence[Article]":
-        from newsprism.formats.articles import shelve_articles
+        from newsprism.formats.articles import spool_articles
         from newsprism.formats.sources import STANDARD_INPUT
 
         if not inputs and sys.stdin.isatty():
             raise click.UsageError("Name a file or folder of articles, or pipe them in.")
         skipped_before = self.skipped
-        articles = shelve_articles(inputs or [STANDARD_INPUT], replace(self.options, dates=dates))
+        articles = spool_articles(inputs or [STANDARD_INPUT], replace(self.options, dates=dates))
         for line in articles.reading.lines():
             log.info("%s", _printable(line))
         if not articles and self.skipped > skipped_before:

@@ -7,7 +7,7 @@ import click
 
 from newsprism.cli.options import PATH, device_option, html_option, settings_option
 from newsprism.cli.run import Run, with_reading
-from newsprism.progress import log
+from newsprism.runtime.progress import log
 
 data_argument = click.argument("data", metavar="DATA...", nargs=-1, required=True, type=PATH)
 two_way_option = click.option(
@@ -85,9 +85,9 @@ def evaluate(
 
     DATA is as for train. Without --system, the default is measured.
     """
+    from newsprism.catalogue.selection import Running
     from newsprism.evaluation.run import evaluate
     from newsprism.report import evaluation
-    from newsprism.selection import Running
 
     run.guard(data, html=html)
     results = evaluate(data, names or ["default"], two_way, Running(device, settings), run.options)

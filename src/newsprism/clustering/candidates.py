@@ -7,10 +7,10 @@ from scipy.sparse import csr_array
 
 from newsprism.clustering.pairs import distinct_pairs
 from newsprism.clustering.vectors import gists, leads, quantised
-from newsprism.encoder.prepare import DIMENSIONS
-from newsprism.profile import Profile
-from newsprism.text.bags import look_up
-from newsprism.workers import core_count, in_threads
+from newsprism.encoder.prepare import WIDTH
+from newsprism.runtime.workers import core_count, in_threads
+from newsprism.text.profile import Profile
+from newsprism.text.sparse import look_up
 
 _NEIGHBOURS = 10
 _WORDS, _NAMES = 32, 16
@@ -24,7 +24,7 @@ _BLOCK = 512
 
 INDEX_ENTRY = np.dtype(
     [
-        ("vector", "i1", DIMENSIONS),
+        ("vector", "i1", WIDTH),
         ("scale", "<f4"),
         ("terms", "<u4", _WORDS + _NAMES),
         ("weights", "u1", _WORDS + _NAMES),
@@ -93,7 +93,7 @@ def _nearest_by_index(
 ) -> np.ndarray:
     from usearch.index import Index
 
-    index = Index(ndim=DIMENSIONS, metric="cos", dtype="i8", expansion_add=64, expansion_search=48)
+    index = Index(ndim=WIDTH, metric="cos", dtype="i8", expansion_add=64, expansion_search=48)
     # On several threads the index, and so the stories, would differ from run to run.
     index.add(np.flatnonzero(eligible), entries["vector"][eligible], threads=1)
     found = index.search(queries["vector"].copy(), count, threads=core_count())

@@ -8,8 +8,8 @@ import numpy as np
 
 from newsprism.article import Article
 from newsprism.clustering.reprints import Wording, is_reprint
-from newsprism.profile import Profile
-from newsprism.text.bags import cosine
+from newsprism.text.profile import Profile
+from newsprism.text.sparse import cosine
 from newsprism.weights import Weights
 
 _MIN_COSINE = 0.6

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from newsprism.trees import Trees
+from newsprism.weights.trees import Trees
 
 # Profiles no longer have it. Zero is what it was for nearly every pair.
 _GONE = "other incident"

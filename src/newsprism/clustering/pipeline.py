@@ -17,9 +17,9 @@ from newsprism.clustering.table import ProfileTable
 from newsprism.clustering.term_counts import TermCounts
 from newsprism.clustering.vectors import Whitening
 from newsprism.errors import InputError
-from newsprism.profile import Profile
-from newsprism.progress import progress_bar
-from newsprism.shelf import picked
+from newsprism.runtime.progress import progress_bar
+from newsprism.runtime.records import picked
+from newsprism.text.profile import Profile
 from newsprism.weights import Weights
 
 _NEVER = -1e6

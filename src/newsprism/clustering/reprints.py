@@ -9,11 +9,11 @@ from functools import cached_property
 import numpy as np
 
 from newsprism.article import Article
-from newsprism.profile import readable_headline, readable_text
 from newsprism.text.names import name_positions
 from newsprism.text.numbers import find_numbers
 from newsprism.text.outlets import without_attribution
 from newsprism.text.places import find_places
+from newsprism.text.profile import readable_headline, readable_text
 from newsprism.text.terms import shingles
 from newsprism.text.times import calendar_words
 from newsprism.text.words import Words, lexicon

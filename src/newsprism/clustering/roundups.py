@@ -8,13 +8,13 @@ import numpy as np
 from newsprism.article import Article
 from newsprism.clustering.vectors import headline_gists, headlines, leads
 from newsprism.encoder.pieces import split_pieces
-from newsprism.encoder.prepare import DIMENSIONS
+from newsprism.encoder.prepare import WIDTH
 from newsprism.encoder.vectors import encode
-from newsprism.profile import Profile
-from newsprism.trees import Trees
+from newsprism.text.profile import Profile
 from newsprism.weights import Weights, until_refitted
+from newsprism.weights.trees import Trees
 
-MEASURES = slice(-3 * DIMENSIONS)
+MEASURES = slice(-3 * WIDTH)
 
 _BLOCK = 2048
 _SHORTEST_PARAGRAPH, _PARAGRAPHS, _PIECES = 60, 6, 64

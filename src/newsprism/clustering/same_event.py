@@ -12,8 +12,8 @@ from newsprism.clustering.linkage import PairScore, Threshold
 from newsprism.clustering.network import Network
 from newsprism.clustering.table import ProfileTable
 from newsprism.clustering.vectors import Whitening
+from newsprism.runtime.workers import in_threads
 from newsprism.weights import Weights, until_refitted
-from newsprism.workers import in_threads
 
 MAX_BREADTH = 3
 

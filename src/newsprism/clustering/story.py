@@ -13,11 +13,11 @@ from newsprism.article import Article
 from newsprism.clustering.pipeline import Context, cluster
 from newsprism.clustering.reprints import came_later
 from newsprism.clustering.vectors import unit_rows
-from newsprism.profile import Profile
-from newsprism.progress import progress_bar
-from newsprism.shelf import picked
+from newsprism.runtime.progress import progress_bar
+from newsprism.runtime.records import picked
 from newsprism.text.language import SUPPORTED
 from newsprism.text.mentions import merge_terms, unpack_key_terms
+from newsprism.text.profile import Profile
 from newsprism.weights import Weights
 
 ROW_COLUMNS = (

@@ -9,15 +9,15 @@ from scipy.sparse import csr_array
 
 from newsprism.clustering.term_counts import COUNTED, TermCounts
 from newsprism.clustering.vectors import Whitening, gists, headline_gists, headlines, leads, quantised
-from newsprism.profile import Profile
-from newsprism.text.bags import Bag
+from newsprism.text.profile import Profile
+from newsprism.text.sparse import SparseVector
 
 _COLUMNS = 2**31 - 1
 _BLOCK = 2048
 # Weights are held in sixteen bits, in which this stands for 1.
 _ONE = 2**16 - 1
 
-_BAGS: dict[str, Callable[[Profile], Bag]] = COUNTED | {
+_BAGS: dict[str, Callable[[Profile], SparseVector]] = COUNTED | {
     "headline words": lambda profile: profile.opening.headline,
     "subject": lambda profile: profile.opening.subject,
     "opening words": lambda profile: profile.opening.words,

@@ -4,15 +4,15 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from newsprism.profile import Profile
-from newsprism.text.bags import Bag
+from newsprism.text.profile import Profile
+from newsprism.text.sparse import SparseVector
 
 # Frequencies are counted as if this many unrelated articles were present, so a small input changes little.
 _IMAGINED_ARTICLES = 200
 _GRAMS = 384
 _BITS = 23
 
-COUNTED: dict[str, Callable[[Profile], Bag]] = {
+COUNTED: dict[str, Callable[[Profile], SparseVector]] = {
     "words": lambda profile: profile.words,
     "grams": lambda profile: profile.grams.heaviest(_GRAMS),
     "headlines": lambda profile: profile.headline_grams,
@@ -32,7 +32,7 @@ class TermCounts:
     def add(self, profiles: Sequence[Profile]) -> None:
         self.add_bags({kind: list(map(bag, profiles)) for kind, bag in COUNTED.items()})
 
-    def add_bags(self, bags: dict[str, list[Bag]]) -> None:
+    def add_bags(self, bags: dict[str, list[SparseVector]]) -> None:
         self.articles += len(bags["words"])
         for kind in COUNTED if bags["words"] else ():
             keys = np.concatenate([bag.keys for bag in bags[kind]])

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from newsprism.encoder.pieces import piece_vectors
-from newsprism.profile import Profile
+from newsprism.text.profile import Profile
 
 
 class Whitening(NamedTuple):

@@ -8,17 +8,17 @@ from itertools import islice
 from sqlite3 import Connection
 
 from newsprism.article import Article
+from newsprism.article.traits import Traits
 from newsprism.collection.database import AMONG, Database, column, listed
 from newsprism.collection.matching import Arrival, Decision, Matcher, Outcome, Rules
 from newsprism.collection.storage import imports, sightings, versions
 from newsprism.collection.storage.sightings import Subject
 from newsprism.collection.storing import BATCH, Profiled, Storer, profile_key
 from newsprism.formats.reading import Reading
-from newsprism.profile import profile_job
-from newsprism.shelf import Lazy, Shelf
-from newsprism.traits import Traits
+from newsprism.runtime.records import MappedSequence, RecordFile
+from newsprism.runtime.workers import Compute
+from newsprism.text.profile import profile_job
 from newsprism.weights import Weights
-from newsprism.workers import Compute
 
 Origin = Callable[[Connection, str], int]
 """Given a digest of the input, the number of its import. It raises if the import must not go on."""
@@ -81,7 +81,7 @@ class Adder:
         self, arrivals: Sequence[Arrival], rules: Rules
     ) -> tuple[Sequence[Article], list[int], str]:
         """What will likely be stored, to be read outside the lock; how much of it by each batch; a digest."""
-        shelf, counts, digest = Shelf(), [], hashlib.sha256()
+        records, counts, digest = RecordFile(), [], hashlib.sha256()
         claims: dict[Subject, Traits] = {}
         for batch in _batches(arrivals):
             with self._database.read() as connection:
@@ -94,10 +94,10 @@ class Adder:
                 for subject, claim in matcher.claims.items()
                 if subject.article not in matcher.new
             }
-            shelf.extend(map(Article.pack, matcher.to_store.values()))
+            records.extend(map(Article.pack, matcher.to_store.values()))
             counts.append(len(matcher.to_store))
         rules.claims.update(claims)
-        return Lazy(shelf, Article.unpack), counts, digest.hexdigest()
+        return MappedSequence(records, Article.unpack), counts, digest.hexdigest()
 
     def _store(
         self, connection: Connection, batch: list[Arrival], rules: Rules, import_: int, ready: Profiled

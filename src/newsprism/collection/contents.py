@@ -9,9 +9,9 @@ from newsprism.collection.database import AMONG, column, listed
 from newsprism.collection.storage.sightings import stored_under
 from newsprism.credibility.verdict import Verdict
 from newsprism.errors import NotFound
-from newsprism.profile import Profile, profile_version
-from newsprism.shelf import Lazy
+from newsprism.runtime.records import MappedSequence
 from newsprism.text.places import main_countries
+from newsprism.text.profile import Profile, profile_version
 from newsprism.weights import Weights
 
 
@@ -45,7 +45,7 @@ def load_profile(connection: Connection, row: int) -> Profile:
 
 
 def load_profiles(connection: Connection, rows: Sequence[int]) -> Sequence[Profile]:
-    return Lazy(rows, lambda row: load_profile(connection, row))
+    return MappedSequence(rows, lambda row: load_profile(connection, row))
 
 
 class NewProfiles:

@@ -73,9 +73,9 @@ class Database:
             yield connection
 
     @contextmanager
-    def write(self, upkeep: bool = False) -> Iterator[Connection]:
-        """Everything in the block is stored, or nothing. `upkeep` must follow `prepare_upkeep`."""
-        if self.read_only and not upkeep:
+    def write(self, reindexing: bool = False) -> Iterator[Connection]:
+        """Everything in the block is stored, or nothing. `reindexing` must follow `prepare_to_reindex`."""
+        if self.read_only and not reindexing:
             raise StorageError(f"{self.path} is read-only. Copy it to a folder that can be written to.")
         with self._writer, self._connection() as connection:
             _when_free(connection, "BEGIN IMMEDIATE")
@@ -89,7 +89,7 @@ class Database:
             connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
             connection.execute(f"PRAGMA busy_timeout = {1000 * _SECONDS_TO_WAIT}")
 
-    def prepare_upkeep(self) -> None:
+    def prepare_to_reindex(self) -> None:
         """What must be brought up to date in a read-only file is done on a copy, which lasts for this run."""
         if self.read_only and self._file == self.path:
             weakref.finalize(self, shutil.rmtree, folder := tempfile.mkdtemp(), ignore_errors=True)
@@ -147,7 +147,7 @@ class Database:
     def _migrate(self) -> None:
         from newsprism.collection.storage.format_3 import fill
 
-        self.prepare_upkeep()
+        self.prepare_to_reindex()
         with self._connection() as connection:
             _when_free(connection, "PRAGMA journal_mode = WAL")
             # Making a table anew must not delete what refers to it.

@@ -7,7 +7,7 @@ from datetime import date, datetime
 
 from babel import Locale
 
-from newsprism.dates import AmbiguousDate, parse_date
+from newsprism.article.dates import AmbiguousDate, parse_date
 from newsprism.errors import InputError
 from newsprism.text.language import UNDETERMINED, language_code
 

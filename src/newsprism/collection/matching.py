@@ -8,12 +8,12 @@ from sqlite3 import Connection
 from typing import Literal, NamedTuple
 
 from newsprism.article import Article
+from newsprism.article.identity import completed, corrected, is_misdated, is_verbatim, sameness
+from newsprism.article.traits import IdKind, Traits, traits_of, with_suffix
 from newsprism.collection.contents import load_article
 from newsprism.collection.database import column
 from newsprism.collection.storage import sightings
 from newsprism.collection.storage.sightings import Subject
-from newsprism.identity import completed, corrected, is_misdated, is_verbatim, sameness
-from newsprism.traits import IdKind, Traits, traits_of, with_suffix
 
 Outcome = Literal["added", "replaced", "unchanged", "refused", "removed"]
 

@@ -20,7 +20,7 @@ from newsprism.collection.contents import NewProfiles, load_article, load_profil
 from newsprism.collection.storage import members
 from newsprism.collection.storage.breadth import load_breadth
 from newsprism.collection.storage.members import StoredMember
-from newsprism.shelf import Lazy
+from newsprism.runtime.records import MappedSequence
 from newsprism.weights import Weights
 
 _RECENT_TEXTS = 3000
@@ -65,7 +65,7 @@ def place_all(connection: Connection, breadth: float) -> Placement:
     stored = members.all_members(connection)
     rows, sides = [member.row for member in stored], np.array([member.story for member in stored])
     context = replace(Context.empty(len(rows)), sides=sides, parted=members.parted_stories(connection))
-    articles = Lazy(rows, partial(load_article, connection))
+    articles = MappedSequence(rows, partial(load_article, connection))
     return Placement(stored, cluster(articles, load_profiles(connection, rows), context, breadth, Weights()))
 
 
@@ -91,7 +91,7 @@ class Placer:
         units = np.where(np.isin(sides, intact), -sides, np.arange(len(items)))
         parted = members.parted_stories(self._connection)
         context = Context(sides > 0, units, sides, parted, self._counts, self._recent)
-        articles = Lazy(
+        articles = MappedSequence(
             items,
             lambda i: self._articles[i] if isinstance(i, int) else load_article(self._connection, i.row),
         )

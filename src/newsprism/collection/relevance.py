@@ -6,8 +6,8 @@ from newsprism.article import Article
 from newsprism.clustering.candidates import index_entries
 from newsprism.encoder.pieces import split_pieces
 from newsprism.encoder.vectors import encode
-from newsprism.profile import Profile, article_words, profile_articles
-from newsprism.text.bags import look_up, shared_weights
+from newsprism.text.profile import Profile, article_words, profile_articles
+from newsprism.text.sparse import look_up, shared_weights
 from newsprism.weights import Weights
 
 # A tracked query gathers the articles that reach this. docs/figures.md says how it was chosen.

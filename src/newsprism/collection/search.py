@@ -14,8 +14,8 @@ from newsprism.collection.index import Index
 from newsprism.collection.relevance import Query
 from newsprism.collection.words import Mode, all_words, is_exact, match_expression
 from newsprism.errors import InputError
-from newsprism.profile import Profile, profile_job
 from newsprism.similarity.scorer import score_pairs
+from newsprism.text.profile import Profile, profile_job
 from newsprism.weights import Weights
 
 MAX_RESULTS = 5000

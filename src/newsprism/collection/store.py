@@ -21,13 +21,15 @@ from newsprism.collection.contents import (
 )
 from newsprism.collection.database import AMONG, Database, column, listed
 from newsprism.collection.editing import Editor, story_number
-from newsprism.collection.feeds.pace import Polling
+from newsprism.collection.facets import FACETS, Facet, Tally, commonest, published_between, tallies
 from newsprism.collection.feeds.polling import Poll, Poller
+from newsprism.collection.feeds.settings import Polling
 from newsprism.collection.feeds.subscriptions import Subscriptions
 from newsprism.collection.filters import Filter, moment
 from newsprism.collection.index import Index
 from newsprism.collection.matching import Arrival, Rules
 from newsprism.collection.regrouping import Regrouping, regroup
+from newsprism.collection.reindex import Reindexer
 from newsprism.collection.relevance import Query
 from newsprism.collection.search import best_matches, checked_query
 from newsprism.collection.storage import imports, sightings, versions
@@ -36,20 +38,18 @@ from newsprism.collection.storage.imports import Import, Kind
 from newsprism.collection.storage.versions import Version
 from newsprism.collection.storing import Storer
 from newsprism.collection.sweeping import ask_for_sweep, sweep
-from newsprism.collection.tallies import FACETS, Facet, Tally, commonest, published_between, tallies
 from newsprism.collection.tracking import Coverage, Tracker, Trackers
 from newsprism.collection.undoing import Undone, undo
-from newsprism.collection.upkeep import Upkeep
 from newsprism.collection.words import Mode, is_exact
 from newsprism.credibility.default import default_checker, verdict_version
 from newsprism.credibility.verdict import Verdict
 from newsprism.errors import InputError, NotFound, StorageError
-from newsprism.formats.articles import Articles, shelve_articles
+from newsprism.formats.articles import Articles, spool_articles
 from newsprism.formats.options import OnSkip, ReadOptions, warn_of_skip
 from newsprism.formats.output import OUTPUT_SUFFIXES, check_destination, write_rows
-from newsprism.shelf import Lazy
+from newsprism.runtime.records import MappedSequence
+from newsprism.runtime.workers import Compute
 from newsprism.weights import Weights
-from newsprism.workers import Compute
 
 
 class Collection:
@@ -65,7 +65,7 @@ class Collection:
         self._database, self._index = Database(Path(path), create), Index()
         self._storer = Storer(self._database, self._index)
         self._adder = Adder(self._database, self._storer)
-        self._update_profiles = Upkeep(self._database).update_profiles
+        self._update_profiles = Reindexer(self._database).update_profiles
         self.feeds = Subscriptions(self._database)
         self.trackers = Trackers(self._database, self._index)
         if breadth is not None and breadth != self.breadth:
@@ -118,14 +118,16 @@ class Collection:
         removed stays out, unless `restore` or `replace` is.
         `on_progress` hears how many of how many new articles are stored.
         """
-        read = shelve_articles(articles, ReadOptions(on_skip=on_skip))
+        read = spool_articles(articles, ReadOptions(on_skip=on_skip))
         self._update_profiles()
 
         def origin(connection: Connection, digest: str) -> int:
             return imports.start(connection, kind, name or read.reading.name(len(read)), digest, read.reading)
 
         rules = Rules(replace=replace, restore=restore or replace)
-        additions = self._adder.add(Lazy(read, Arrival), rules, origin, Compute(device, cluster), on_progress)
+        additions = self._adder.add(
+            MappedSequence(read, Arrival), rules, origin, Compute(device, cluster), on_progress
+        )
         additions.reading = read.reading
         for refused in (addition.id for addition in additions if addition.outcome == "refused"):
             on_skip(

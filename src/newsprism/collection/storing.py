@@ -12,7 +12,7 @@ from newsprism.collection.index import Index
 from newsprism.collection.placing import Placer, RecentTerms
 from newsprism.collection.words import index_words
 from newsprism.collection.writing import Writer
-from newsprism.profile import profile_job
+from newsprism.text.profile import profile_job
 from newsprism.weights import Weights
 
 # Larger batches share more of the work of placing, and keep other writers waiting for longer.

@@ -12,11 +12,11 @@ from newsprism.clustering.candidates import cosines
 from newsprism.collection import views
 from newsprism.collection.contents import last_row
 from newsprism.collection.database import AMONG, Database, column, listed
+from newsprism.collection.facets import Facet, Tally, tallies
 from newsprism.collection.filters import Filter
 from newsprism.collection.index import Index
 from newsprism.collection.relevance import MEANING_SHARE, RELEVANT, Query
 from newsprism.collection.search import relevances
-from newsprism.collection.tallies import Facet, Tally, tallies
 from newsprism.collection.words import match_expression
 from newsprism.errors import NotFound
 
@@ -109,8 +109,8 @@ class Trackers:
             else:
                 unread = entries[entries["row"].searchsorted(saved["read_until"], "right") :]
                 rows = relevant_rows(connection, unread, Query(saved["query"]))
-        self._database.prepare_upkeep()
-        with self._database.write(upkeep=True) as connection:
+        self._database.prepare_to_reindex()
+        with self._database.write(reindexing=True) as connection:
             query = "UPDATE trackers SET read_until = max(read_until, ?) WHERE number = ?"
             if connection.execute(query, (last, id_)).rowcount:
                 connection.execute(

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from sqlite3 import Connection
 
+from newsprism.article.traits import traits_of
 from newsprism.collection.contents import load_article
 from newsprism.collection.database import Database
 from newsprism.collection.editing import Editor
@@ -10,8 +11,7 @@ from newsprism.collection.storage import imports, sightings, versions
 from newsprism.collection.storage.versions import Version
 from newsprism.collection.storing import BATCH, Storer, profile_key
 from newsprism.collection.sweeping import ask_for_sweep
-from newsprism.profile import profile_job
-from newsprism.traits import traits_of
+from newsprism.text.profile import profile_job
 from newsprism.weights import Weights
 
 

@@ -9,7 +9,7 @@ from newsprism.collection.contents import load_article, load_profiles
 from newsprism.collection.database import column
 from newsprism.collection.editing import Editor
 from newsprism.collection.storage.members import members_at, texts_of
-from newsprism.shelf import Lazy
+from newsprism.runtime.records import MappedSequence
 from newsprism.weights import Weights
 
 
@@ -46,7 +46,7 @@ def _fold_copies(editor: Editor, story: int) -> None:
     """A copy that was parted from its original is a copy again when the two meet."""
     texts = texts_of(editor.connection, story)
     rows, free = [text.row for text in texts], np.array([not text.held for text in texts])
-    articles = Lazy(rows, partial(load_article, editor.connection))
+    articles = MappedSequence(rows, partial(load_article, editor.connection))
     originals = find_originals(articles, load_profiles(editor.connection, rows), Weights(), settled=free)
     for row, original in zip(rows, originals, strict=True):
         if row != rows[original]:

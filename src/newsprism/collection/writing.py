@@ -11,7 +11,7 @@ from newsprism.collection.placing import Placement
 from newsprism.collection.storage import members
 from newsprism.collection.storage.new_articles import insert_article
 from newsprism.collection.succession import Part, successors
-from newsprism.profile import Profile
+from newsprism.text.profile import Profile
 
 
 class Writer:

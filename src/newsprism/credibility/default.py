@@ -30,9 +30,9 @@ from newsprism.credibility.verdict import (
     Verdict,
 )
 from newsprism.encoder.vectors import prepare_encoder
-from newsprism.jobs import Job
+from newsprism.runtime.jobs import Job
+from newsprism.runtime.workers import Compute
 from newsprism.weights import Weights, until_refitted
-from newsprism.workers import Compute
 
 
 def joined(graph_logits: np.ndarray, phrase_logits: np.ndarray) -> np.ndarray:
@@ -67,9 +67,9 @@ class DefaultChecker:
             self.compute,
             worth_processes=150,
         )
-        with job.results(articles) as shelf:
+        with job.results(articles) as records:
             for row, article in enumerate(articles):
-                yield Verdict.unpack(shelf[row], article)
+                yield Verdict.unpack(records[row], article)
 
     def attention(self, reading: Reading) -> np.ndarray:
         words = reading.words[windows(len(reading.sentences), WINDOW)[0]]

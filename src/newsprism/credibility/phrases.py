@@ -7,7 +7,7 @@ import numpy as np
 from xxhash import xxh32_intdigest
 
 from newsprism.credibility.checker import Judgement
-from newsprism.text.bags import look_up
+from newsprism.text.sparse import look_up
 
 PHRASE_LANGUAGE = "en"
 _SENTENCE_START = 1

@@ -11,7 +11,7 @@ import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from newsprism.encoder.pieces import split_pieces
-from newsprism.encoder.prepare import DIMENSIONS, prepared_folder
+from newsprism.encoder.prepare import WIDTH, prepared_folder
 from newsprism.encoder.vectors import encode
 
 
@@ -35,7 +35,7 @@ class _Store:
                 np.savez(stream, keys=np.array(list(new), np.uint64), vectors=vectors)
             draft.rename(draft.with_suffix(".npz"))
             self.known.update(zip(new, vectors, strict=True))
-        return np.array([self.known[key] for key in keys], np.float16).reshape(-1, DIMENSIONS)
+        return np.array([self.known[key] for key in keys], np.float16).reshape(-1, WIDTH)
 
 
 _store = cache(_Store)

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 from sentencepiece import SentencePieceProcessor
 
-from newsprism.cache import cached_folder, once
 from newsprism.encoder.source import PIECES_FILE, REVISION, WEIGHTS_FILE, model_files
+from newsprism.runtime.cache import cached_folder, once
 
 PIECE_COUNT = 250_000
 

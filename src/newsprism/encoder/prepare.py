@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from newsprism.cache import cached_folder, once
 from newsprism.encoder.source import WEIGHTS_FILE, model_files
-from newsprism.progress import log
+from newsprism.runtime.cache import cached_folder, once
+from newsprism.runtime.progress import log
 from newsprism.weights import Weights
 
-DIMENSIONS = 384
+WIDTH = 384
 HEADS = 12
 
 

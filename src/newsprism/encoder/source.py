@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from newsprism.errors import ModelError
-from newsprism.progress import log
+from newsprism.runtime.progress import log
 
 REPOSITORY = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 import ctranslate2
 import numpy as np
 
-from newsprism.cache import once
 from newsprism.encoder.pieces import encoder_ids, pieces_folder
-from newsprism.encoder.prepare import DIMENSIONS, prepared_folder
-from newsprism.encoder.selection import pieces_read, positions_read
+from newsprism.encoder.prepare import WIDTH, prepared_folder
+from newsprism.encoder.truncation import pieces_read, positions_read
 from newsprism.errors import ModelError
-from newsprism.workers import core_count
+from newsprism.runtime.cache import once
+from newsprism.runtime.workers import core_count
 
 START, END = 0, 2
 # On a processor, larger batches fall out of its cache and run slower.
@@ -37,7 +37,7 @@ def transformer(device: str) -> ctranslate2.Encoder:
 
 def encode(inputs: Sequence[np.ndarray], device: str = "cpu") -> np.ndarray:
     """A unit vector for the opening of each input, whatever else is in the batch."""
-    vectors = np.empty((len(inputs), DIMENSIONS), np.float32)
+    vectors = np.empty((len(inputs), WIDTH), np.float32)
     for rows, states in _states(inputs, device):
         vectors[rows] = states.mean(axis=1, dtype=np.float32)
     return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
@@ -45,7 +45,7 @@ def encode(inputs: Sequence[np.ndarray], device: str = "cpu") -> np.ndarray:
 
 def encode_with_headlines(inputs: Sequence[np.ndarray], headlines: Sequence[int], device: str) -> np.ndarray:
     """From one pass of each input: what `encode` gives, and a vector of its first `headlines[i]` pieces."""
-    vectors = np.empty((len(inputs), 2, DIMENSIONS), np.float32)
+    vectors = np.empty((len(inputs), 2, WIDTH), np.float32)
     for rows, states in _states(inputs, device):
         vectors[rows, 0] = states.mean(axis=1, dtype=np.float32)
         for row, own in zip(rows, states, strict=True):

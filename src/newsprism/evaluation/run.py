@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from newsprism.catalogue.selection import Location, Running, checker_for, rater_for, shared_out
 from newsprism.errors import InputError
 from newsprism.evaluation.labels import LabelEvaluation, evaluate_labels
 from newsprism.evaluation.ratings import RatingEvaluation
 from newsprism.formats.labels import read_labelled
 from newsprism.formats.options import ReadOptions
 from newsprism.formats.pairs import read_pairs
-from newsprism.selection import Location, Running, checker_for, rater_for, shared_out
 from newsprism.similarity.scorer import Scores
 from newsprism.text.language import language_of
 from newsprism.training.data import RatedPair, ratings_of, read_rated

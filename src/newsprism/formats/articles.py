@@ -11,10 +11,11 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from newsprism.addresses import is_address, without_login
 from newsprism.article import Article
+from newsprism.article.addresses import is_address, without_login
+from newsprism.article.traits import with_suffix
 from newsprism.errors import InputError
-from newsprism.formats.contents import contained_articles, fetch, kind_of
+from newsprism.formats.dispatch import contained_articles, fetch, kind_of
 from newsprism.formats.feeds import listed_feeds
 from newsprism.formats.frames import frame_records, is_frame
 from newsprism.formats.options import ReadOptions
@@ -23,9 +24,8 @@ from newsprism.formats.record import Record
 from newsprism.formats.repeated_pages import PageLocation, RepeatedPages
 from newsprism.formats.rows import Ambiguous, Located, table_articles
 from newsprism.formats.sources import Source, files_in, load, uncompressed_name
-from newsprism.progress import log
-from newsprism.shelf import Lazy, Shelf, picked
-from newsprism.traits import with_suffix
+from newsprism.runtime.progress import log
+from newsprism.runtime.records import MappedSequence, RecordFile, picked
 
 ArticleInput = Article | Mapping[str, Any] | str | PathLike[str] | Source
 Articles = ArticleInput | Iterable[ArticleInput]
@@ -37,7 +37,7 @@ class ArticleList(list[Article]):
     """Which files, sheets and columns were used, and which were not."""
 
 
-class ShelvedArticles(Lazy[Article]):
+class SpooledArticles(MappedSequence[Article]):
     """Articles that have been read and checked, and wait on disk."""
 
     reading: Reading
@@ -51,14 +51,14 @@ def read_articles(inputs: Articles, options: ReadOptions) -> ArticleList:
     return articles
 
 
-def shelve_articles(inputs: Articles, options: ReadOptions) -> ShelvedArticles:
+def spool_articles(inputs: Articles, options: ReadOptions) -> SpooledArticles:
     """Like `read_articles`, in little memory. Every fault shows before any work is done."""
-    if isinstance(inputs, ShelvedArticles):
+    if isinstance(inputs, SpooledArticles):
         return inputs
     options, pages = _with_new_reading(inputs, options), RepeatedPages()
-    shelf = Shelf().extend(map(Article.pack, _distinct_articles(inputs, options, pages)))
-    articles = ShelvedArticles(
-        pages.kept(len(shelf), options.on_skip), lambda row: Article.unpack(shelf[row])
+    records = RecordFile().extend(map(Article.pack, _distinct_articles(inputs, options, pages)))
+    articles = SpooledArticles(
+        pages.kept(len(records), options.on_skip), lambda row: Article.unpack(records[row])
     )
     articles.reading = options.reading
     return articles

@@ -7,8 +7,8 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
-from newsprism.addresses import without_login
 from newsprism.article import Article
+from newsprism.article.addresses import without_login
 from newsprism.errors import InputError
 from newsprism.formats.columns import cell_text
 from newsprism.formats.markup import plain, unescaped

@@ -9,8 +9,8 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 from urllib.parse import urljoin
 
-from newsprism.addresses import cleaned, unwrapped, without_login
-from newsprism.dates import parse_date
+from newsprism.article.addresses import cleaned, unwrapped, without_login
+from newsprism.article.dates import parse_date
 from newsprism.errors import InputError
 from newsprism.formats.markup import text_of
 from newsprism.formats.page_dates import date_fields

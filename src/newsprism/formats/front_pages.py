@@ -6,7 +6,7 @@ from urllib.parse import urljoin
 
 from lxml.html import HtmlElement
 
-from newsprism.addresses import cleaned
+from newsprism.article.addresses import cleaned
 
 _LINKED_HEADINGS = "//*[self::h2 or self::h3 or self::h4][.//a[@href] or ancestor::a[@href]]"
 _MARKED_AS_ARTICLE = (

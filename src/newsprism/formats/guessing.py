@@ -7,8 +7,8 @@ from datetime import date
 from statistics import median
 from typing import Any
 
-from newsprism.addresses import is_address
-from newsprism.dates import AmbiguousDate, parse_date
+from newsprism.article.addresses import is_address
+from newsprism.article.dates import AmbiguousDate, parse_date
 from newsprism.errors import InputError
 from newsprism.formats.columns import TEXT_SUBSTITUTES, AmbiguousColumns, Layout, has_value, normal_name
 

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from newsprism.dates import DateOrder
+from newsprism.article.dates import DateOrder
 from newsprism.errors import InputError, SkippedInput
 from newsprism.formats.columns import ARTICLE_COLUMNS
 from newsprism.formats.reading import Reading

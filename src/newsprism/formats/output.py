@@ -12,7 +12,7 @@ from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
-from newsprism.addresses import is_address
+from newsprism.article.addresses import is_address
 from newsprism.errors import InputError
 from newsprism.formats.formulas import guarded
 from newsprism.formats.sources import files_in, uncompressed_name

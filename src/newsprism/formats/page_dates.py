@@ -8,7 +8,7 @@ from typing import Any
 
 from lxml.html import HtmlElement
 
-from newsprism.dates import parse_date
+from newsprism.article.dates import parse_date
 from newsprism.errors import InputError
 
 _META_NAMES = """article:published_time og:article:published_time og:published_time datepublished publishdate

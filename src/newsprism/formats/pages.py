@@ -7,7 +7,7 @@ from typing import Any
 from lxml.html import HtmlElement
 
 from newsprism.errors import InputError
-from newsprism.formats import walls
+from newsprism.formats import interstitials
 from newsprism.formats.front_pages import is_front_page
 from newsprism.formats.page_dates import page_date
 
@@ -37,7 +37,7 @@ def page_fields(markup: str, url: str | None = None) -> dict[str, Any]:
     dated = page_date(page, address)
     marked_paid = any(map(_NOT_FREE.search, page.xpath("//script[contains(@type, 'ld+json')]/text()")))
     asks_to_pay = any(
-        walls.is_paywall_notice(line)
+        interstitials.is_paywall_notice(line)
         for line in page.xpath("//body//text()[not(parent::script)]")
         if len(line) > 8
     )
@@ -45,19 +45,20 @@ def page_fields(markup: str, url: str | None = None) -> dict[str, Any]:
 
     found = trafilatura.bare_extraction(page, include_comments=False)
     paragraphs = (getattr(found, "text", None) or "").splitlines()
-    if walls.is_error_page(title, "\n".join(paragraphs)):
+    if interstitials.is_error_page(title, "\n".join(paragraphs)):
         raise InputError(f"it is an error page ({(title or paragraphs[0])[:80]!r})")
     if is_front_page(page, address, "\n".join(paragraphs)):
         raise InputError(
             "it is a front page with many headlines, not an article; `watch` can follow its feed"
         )
     text = "\n".join(_without_notices(paragraphs, title))
-    notices = sum(len(line) for line in paragraphs if walls.is_consent_notice(line))
+    notices = sum(len(line) for line in paragraphs if interstitials.is_consent_notice(line))
     if (had_banner and len(text) < _SHORTEST_TEXT) or (
-        notices and (walls.is_consent_notice(title) or len(text) < min(_LONGEST_CONSENT_REST, notices))
+        notices
+        and (interstitials.is_consent_notice(title) or len(text) < min(_LONGEST_CONSENT_REST, notices))
     ):
         raise InputError("it is a consent wall, with no article behind it")
-    partial = walls.is_teaser(text, marked_paid or asks_to_pay)
+    partial = interstitials.is_teaser(text, marked_paid or asks_to_pay)
     if len(text) < _SHORTEST_TEXT and not (partial and title):
         raise InputError("the page has no article text")
     fields = {"title": title, "text": text, "source": about.sitename, "url": address, "image": about.image}
@@ -73,7 +74,7 @@ def _drop_banners(page: HtmlElement) -> bool:
         )
         if _BANNER_NAME.search(f"{element.get('id', '')} {element.get('class', '')}")
         and not element.xpath(".//article | .//main")
-        and any(walls.is_consent_notice(line) for line in element.itertext())
+        and any(interstitials.is_consent_notice(line) for line in element.itertext())
     ]
     for banner in banners:
         banner.drop_tree()
@@ -86,7 +87,7 @@ def _without_notices(paragraphs: list[str], title: str) -> list[str]:
     own = [
         i
         for i, line in enumerate(paragraphs)
-        if not (walls.is_consent_notice(line) or walls.is_paywall_notice(line))
+        if not (interstitials.is_consent_notice(line) or interstitials.is_paywall_notice(line))
     ]
     prose = [i for i in own if len(paragraphs[i]) > 80] or own
     return [line for i, line in enumerate(paragraphs) if prose and (prose[0] <= i <= prose[-1] or i in own)]

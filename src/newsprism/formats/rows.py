@@ -7,7 +7,7 @@ from itertools import chain, islice
 from typing import Any
 
 from newsprism.article import Article
-from newsprism.dates import AmbiguousDate, DateOrder, has_short_year, parse_date, shared_order
+from newsprism.article.dates import AmbiguousDate, DateOrder, has_short_year, parse_date, shared_order
 from newsprism.errors import InputError
 from newsprism.formats.cells import make_article, tidied
 from newsprism.formats.columns import AmbiguousColumns, Layout, is_export, normal_name
@@ -16,7 +16,7 @@ from newsprism.formats.options import ReadOptions
 from newsprism.formats.reading import ColumnUse
 from newsprism.formats.record import Record
 from newsprism.formats.tables import NoHeader
-from newsprism.progress import log
+from newsprism.runtime.progress import log
 
 Located = tuple[str, Article]
 Records = Callable[[], Iterable[Record]]

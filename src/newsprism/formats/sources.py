@@ -15,7 +15,7 @@ from typing import IO, NamedTuple
 from newsprism.errors import InputError
 from newsprism.formats.encodings import encoding_of
 from newsprism.formats.limits import MAX_BYTES, MAX_ROW_CHARACTERS, check_expansion, check_size
-from newsprism.shelf import scratch_file
+from newsprism.runtime.records import scratch_file
 
 STANDARD_INPUT = Path("-")
 COMPRESSED = (".gz", ".bz2", ".xz", ".zst")

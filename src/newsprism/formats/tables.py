@@ -12,7 +12,7 @@ from newsprism.formats.formulas import unguarded
 from newsprism.formats.limits import MAX_ROW_CHARACTERS
 from newsprism.formats.record import NOT_DECODED, Record, has_undecoded_bytes
 from newsprism.formats.sources import Source
-from newsprism.progress import log
+from newsprism.runtime.progress import log
 
 IsHeader = Callable[[Sequence[str]], bool]
 NumberedRows = Iterable[tuple[str, list[Any] | str]]

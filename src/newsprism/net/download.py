@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import httpx
 
-from newsprism.addresses import as_http, on_one_server, without_login
-from newsprism.dates import parse_date
+from newsprism.article.addresses import as_http, on_one_server, without_login
+from newsprism.article.dates import parse_date
 from newsprism.errors import InputError
 from newsprism.net.guard import Guard
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
-from newsprism.addresses import is_address
+from newsprism.article.addresses import is_address
 from newsprism.credibility.verdict import Verdict
 from newsprism.formats.output import whole_file
 from newsprism.report import wording

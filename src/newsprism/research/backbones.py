@@ -10,8 +10,8 @@ import transformers
 from torch import Tensor, nn
 
 from newsprism.errors import ModelError
-from newsprism.progress import progress_bar
 from newsprism.research.system import masked_mean, padded
+from newsprism.runtime.progress import progress_bar
 
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()

@@ -14,12 +14,12 @@ from PIL import Image, ImageOps
 from torch import Tensor, nn
 
 from newsprism.article import Article
-from newsprism.cache import cache_root
 from newsprism.errors import InputError
 from newsprism.net.download import Request, download
-from newsprism.progress import log, progress_bar
 from newsprism.research.backbones import pretrained
 from newsprism.research.system import Settings
+from newsprism.runtime.cache import cache_root
+from newsprism.runtime.progress import log, progress_bar
 
 IMAGE_SETTINGS: Settings = {"download_images": False, "allow_private": False}
 MAX_BYTES = 20 * 2**20

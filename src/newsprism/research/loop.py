@@ -15,8 +15,8 @@ from safetensors import safe_open
 from safetensors.torch import save_file
 
 from newsprism.errors import InputError
-from newsprism.progress import log, progress_bar
 from newsprism.research.system import System
+from newsprism.runtime.progress import log, progress_bar
 
 CHECKPOINT_FILE = "checkpoint.safetensors"
 CHECKPOINT_SECONDS = 300
@@ -29,7 +29,7 @@ _BATCHES_SORTED_TOGETHER = 20
 class _Progress:
     run: str
     step: int = 0
-    merits: list[float] = field(default_factory=list)
+    metrics: list[float] = field(default_factory=list)
 
 
 def split_by_group(groups: Sequence[str | None], share: float, seed: int) -> tuple[list[int], list[int]]:
@@ -48,7 +48,7 @@ def split_by_group(groups: Sequence[str | None], share: float, seed: int) -> tup
 def fit(
     system: System, training: Sequence[Any], validation: Sequence[Any], folder: Path | None
 ) -> list[float]:
-    """Train on examples, which each have an `input`, and keep the best epoch. Returns each epoch's merit."""
+    """Train on examples, which each have an `input`, and keep the best epoch. Returns each epoch's metric."""
     settings = system.settings
     parameters = [parameter for parameter in system.parameters() if parameter.requires_grad]
     if not (parameters and settings["epochs"]):
@@ -85,12 +85,12 @@ def fit(
                 bar.update()
                 epoch_done = progress.step % per_epoch == 0
                 if epoch_done and validation:
-                    merit = system.merit(system.outputs(validation_items), validation)
-                    log.info("Epoch %d: validation %s %.3f", epoch + 1, system.merit_name, merit)
+                    metric = system.metric(system.outputs(validation_items), validation)
+                    log.info("Epoch %d: validation %s %.3f", epoch + 1, system.metric_name, metric)
                     # On few examples an early epoch can be perfect by luck, so ties go to the later.
-                    if merit >= max(progress.merits, default=-math.inf):
+                    if metric >= max(progress.metrics, default=-math.inf):
                         best = system.own_tensors()
-                    progress.merits.append(merit)
+                    progress.metrics.append(metric)
                 if (
                     checkpoint
                     and progress.step < total
@@ -99,7 +99,7 @@ def fit(
                     _save_checkpoint(checkpoint, system, optimiser, progress, best)
                     saved = time.monotonic()
     system.restore(best)
-    return progress.merits
+    return progress.metrics
 
 
 def _batches(system: System, items: Sequence[Any], epoch: int) -> list[list[int]]:

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from newsprism.catalogue import DESCRIPTION_FILE, system_class
 from newsprism.errors import InputError, ModelError
-from newsprism.progress import progress_bar
+from newsprism.runtime.progress import progress_bar
 from newsprism.weights import FORMAT
 
 Settings = dict[str, Any]
@@ -38,10 +38,10 @@ class System(nn.Module):
         "bfloat16": False,
         "seed": 0,
     }
-    merit_name: ClassVar[str] = "merit"
+    metric_name: ClassVar[str] = "metric"
 
     def __init__(self, settings: Settings, learned: dict[str, Any]) -> None:
-        """`learned` is what `survey` found, and is saved as JSON."""
+        """`learned` is what `build_vocabulary` found, and is saved as JSON."""
         super().__init__()
         self.settings, self.learned = settings, learned
         self.arrays: dict[str, np.ndarray] = {}
@@ -65,7 +65,7 @@ class System(nn.Module):
         return settings | {key: _located(settings[key]) for key in _PLACES if key in settings}
 
     @classmethod
-    def survey(cls, examples: Sequence[Any], settings: Settings) -> dict[str, Any]:
+    def build_vocabulary(cls, examples: Sequence[Any], settings: Settings) -> dict[str, Any]:
         """What must be known before the layers can be built, such as labels and vocabulary."""
         return {}
 
@@ -83,7 +83,7 @@ class System(nn.Module):
     def loss(self, outputs: Tensor, examples: Sequence[Any]) -> Tensor:
         raise NotImplementedError
 
-    def merit(self, outputs: Tensor, examples: Sequence[Any]) -> float:
+    def metric(self, outputs: Tensor, examples: Sequence[Any]) -> float:
         """The validation figure that picks the best epoch. Higher is better."""
         raise NotImplementedError
 

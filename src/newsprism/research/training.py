@@ -15,13 +15,13 @@ from newsprism.credibility.checker import read
 from newsprism.errors import InputError
 from newsprism.formats.labels import Labelled, read_labelled
 from newsprism.formats.options import ReadOptions
-from newsprism.progress import log
 from newsprism.research.credibility.base import Example
 from newsprism.research.loop import CHECKPOINT_FILE, fit, split_by_group
 from newsprism.research.system import Settings, System, torch_device
+from newsprism.runtime.progress import log
+from newsprism.runtime.workers import map_chunks, threads
 from newsprism.text.outlets import without_own_name
 from newsprism.training.data import read_rated
-from newsprism.workers import map_chunks, threads
 
 _STEPS_PER_EPOCH = 20
 _FEWEST_HELD_OUT = 10
@@ -69,8 +69,8 @@ def train(
 
     system = new_system(kind, suited, training).to(place)
     system.learn(training)
-    merits = fit(system, training, validation, out)
-    record = {"examples": len(training), "held out": len(validation), "validation": merits}
+    metrics = fit(system, training, validation, out)
+    record = {"examples": len(training), "held out": len(validation), "validation": metrics}
     record |= {"batch size": suited["batch_size"], "seconds": round(time.monotonic() - started)}
     system.settings["batch_size"] = settings["batch_size"]
     system.save(out, name, record)
@@ -91,7 +91,7 @@ def _for_few(examples: int, settings: Settings, chosen: Container[str], from_not
 
 def new_system(kind: type[System], settings: dict[str, Any], training: Sequence[Any]) -> System:
     torch.manual_seed(settings["seed"])
-    return kind(settings, kind.survey(training, settings))
+    return kind(settings, kind.build_vocabulary(training, settings))
 
 
 def examples_of(labelled: Sequence[Labelled], window: int) -> list[Example]:

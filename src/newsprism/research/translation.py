@@ -12,9 +12,9 @@ import torch
 import transformers
 
 from newsprism.article import Article
-from newsprism.cache import cache_root
-from newsprism.progress import log, progress_bar
 from newsprism.research.backbones import pretrained
+from newsprism.runtime.cache import cache_root
+from newsprism.runtime.progress import log, progress_bar
 from newsprism.text.language import language_name, language_of
 from newsprism.text.sentences import sentence_spans
 

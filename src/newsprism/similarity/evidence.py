@@ -9,16 +9,16 @@ import numpy as np
 from newsprism.article import Article
 from newsprism.encoder.pieces import split_pieces
 from newsprism.encoder.vectors import encode
-from newsprism.profile import article_words
+from newsprism.runtime.workers import map_chunks
 from newsprism.similarity.scorer import Scores
 from newsprism.text.language import SUPPORTED
 from newsprism.text.mentions import Term, find_mentions
 from newsprism.text.names import name_key, name_positions
+from newsprism.text.profile import article_words
 from newsprism.text.sentences import sentence_spans
 from newsprism.text.terms import gram_bag
 from newsprism.text.words import Words, lexicon
 from newsprism.weights import Weights
-from newsprism.workers import map_chunks
 
 _MIN_MEANING = 0.6
 _MIN_WORDING = 0.3

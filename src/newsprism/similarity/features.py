@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from newsprism.encoder.pieces import piece_vectors
-from newsprism.profile import Profile
-from newsprism.text.bags import Bag, cosine, shared_weights
 from newsprism.text.form import FORM_MEASURES
+from newsprism.text.profile import Profile
+from newsprism.text.sparse import SparseVector, cosine, shared_weights
 from newsprism.text.tone import TONES
 
 _ALIGNED_PIECES = 96
@@ -28,7 +28,7 @@ def _dot(a: np.ndarray, b: np.ndarray) -> float:
     return float((a.astype(np.float32) * b).sum())
 
 
-def _alignment(a: Bag, b: Bag) -> tuple[float, float]:
+def _alignment(a: SparseVector, b: SparseVector) -> tuple[float, float]:
     """How much of each bag has a near synonym or translation in the other: the lesser share first."""
     if not (len(a.keys) and len(b.keys)):
         return 0.0, 0.0
@@ -61,7 +61,7 @@ def _content(a: Profile, b: Profile) -> dict[str, float]:
     }
 
 
-def _overlap(name: str, a: Bag, b: Bag) -> dict[str, float]:
+def _overlap(name: str, a: SparseVector, b: SparseVector) -> dict[str, float]:
     """Agreement, and how much there was to agree on: two texts without numbers do not disagree."""
     in_a, in_b = shared_weights(a, b)
     fewer = min(len(a.keys), len(b.keys))
@@ -76,7 +76,7 @@ def _entities(a: Profile, b: Profile) -> dict[str, float]:
     return _overlap("names", a.names, b.names) | _overlap("numbers", a.numbers, b.numbers)
 
 
-def _agreement(a: Bag, b: Bag) -> float:
+def _agreement(a: SparseVector, b: SparseVector) -> float:
     """From -1 where the two name different things to 1 where they name the same; 0 if either is silent."""
     return 2 * cosine(a, b) ** 0.5 - 1 if len(a.keys) and len(b.keys) else 0.0
 

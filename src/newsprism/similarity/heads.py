@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from newsprism.trees import Trees
+from newsprism.weights.trees import Trees
 
 _ARRAYS = ("offset", "scale", "centres", "coefficients", "base")
 

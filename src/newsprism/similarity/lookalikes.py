@@ -8,8 +8,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from newsprism.profile import Profile
 from newsprism.text.incidents import incident_conflict
+from newsprism.text.profile import Profile
 from newsprism.weights import Weights, until_refitted
 
 # A headline names too few places for their absence to mean anything.

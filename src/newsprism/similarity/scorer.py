@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from newsprism.errors import ModelError
-from newsprism.profile import Profile
-from newsprism.shelf import Lazy
+from newsprism.runtime.records import MappedSequence
+from newsprism.runtime.workers import can_use_processes, map_chunks, processes, threads
 from newsprism.similarity.features import pair_features
 from newsprism.similarity.heads import Head
 from newsprism.similarity.lookalikes import with_floors
+from newsprism.text.profile import Profile
 from newsprism.weights import Weights, until_refitted
-from newsprism.workers import can_use_processes, map_chunks, processes, threads
 
 DIMENSIONS = ("Overall", "Geography", "Entities", "Time", "Narrative", "Style", "Tone")
 MOST_ALIKE, LEAST_ALIKE = 1.0, 4.0
@@ -57,7 +57,7 @@ def score_pairs(
     pairs: Sequence[tuple[int, int]], ids: Sequence[str], packed: Sequence[bytes], weights: Weights
 ) -> list[Scores]:
     """The scores of pairs of rows of `ids` and of their `packed` profiles."""
-    both = Lazy(pairs, lambda pair: (packed[pair[0]], packed[pair[1]]))
+    both = MappedSequence(pairs, lambda pair: (packed[pair[0]], packed[pair[1]]))
     pool = processes() if len(pairs) >= _WORTH_PROCESSES and can_use_processes() else threads(1)
     ratings = map_chunks(partial(_rate_chunk, weights=weights), both, "Scoring", 128, "pairs", pool)
     return [Scores(ids[a], ids[b], **rated) for (a, b), rated in zip(pairs, ratings, strict=True)]

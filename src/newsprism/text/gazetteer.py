@@ -15,9 +15,9 @@ import regex
 from anyascii import anyascii
 from xxhash import xxh3_64_intdigest
 
-from newsprism.cache import cached_folder, once
 from newsprism.encoder.pieces import piece_surprisal, tokenizer
-from newsprism.progress import log
+from newsprism.runtime.cache import cached_folder, once
+from newsprism.runtime.progress import log
 from newsprism.text.language import SUPPORTED
 from newsprism.text.words import UNSPACED, fold
 

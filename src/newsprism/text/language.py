@@ -9,7 +9,7 @@ import numpy as np
 import py3langid
 from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-from newsprism.cache import cached_folder, once
+from newsprism.runtime.cache import cached_folder, once
 
 UNDETERMINED = "und"
 

@@ -6,7 +6,7 @@ from itertools import groupby
 
 import numpy as np
 
-from newsprism.text.bags import Bag, count_bag, term_key
+from newsprism.text.sparse import SparseVector, count_bag, term_key
 from newsprism.text.terms import prominence
 from newsprism.text.times import calendar_words
 from newsprism.text.words import MAX_RARITY, Words
@@ -46,7 +46,7 @@ def name_key(folded: str) -> int:
     return term_key(skeleton[:5] if len(skeleton) >= 4 else folded[:5])
 
 
-def name_bag(text: Words, positions: list[int]) -> Bag:
+def name_bag(text: Words, positions: list[int]) -> SparseVector:
     names = [text.words[i] for i in positions]
     keys = np.array([name_key(word.folded) for word in names], np.uint32)
     return count_bag(keys, prominence(len(text.words))[positions], np.array([word.rarity for word in names]))

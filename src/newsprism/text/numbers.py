@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from newsprism.text.bags import Bag, count_bag, term_key
+from newsprism.text.sparse import SparseVector, count_bag, term_key
 from newsprism.text.terms import prominence
 from newsprism.text.words import Words
 
@@ -98,7 +98,7 @@ def is_year(number: Number) -> bool:
     return number.end - number.start == 1 and bool(_YEAR.fullmatch(number.value))
 
 
-def number_bag(numbers: list[Number], word_count: int) -> Bag:
+def number_bag(numbers: list[Number], word_count: int) -> SparseVector:
     keys = np.array([term_key(number.value) for number in numbers], np.uint32)
     rarity = [1.5 if is_year(number) else min(len(number.value.rstrip("0")) + 1, 5) for number in numbers]
     return count_bag(

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from newsprism.text.bags import Bag, count_bag, weighted_bag
 from newsprism.text.names import name_bag
 from newsprism.text.numbers import Number, number_bag
+from newsprism.text.sparse import SparseVector, count_bag, weighted_bag
 from newsprism.text.terms import word_bag
 from newsprism.text.words import Word, Words
 
@@ -15,13 +15,13 @@ _ENDING_WORDS = 30
 
 
 class Opening(NamedTuple):
-    headline: Bag
-    subject: Bag
+    headline: SparseVector
+    subject: SparseVector
     """The words of the headline that the text takes up again."""
-    words: Bag
-    names: Bag
-    numbers: Bag
-    phrases: Bag
+    words: SparseVector
+    names: SparseVector
+    numbers: SparseVector
+    phrases: SparseVector
     """Pairs of words, which only a reprint or a template has many of in common."""
 
 
@@ -38,12 +38,12 @@ def opening(text: Words, headline_words: int, names: list[int], numbers: list[Nu
     )
 
 
-def ending(text: Words, headline_words: int) -> Bag:
+def ending(text: Words, headline_words: int) -> SparseVector:
     """The last pairs of words of the body."""
     return _word_pairs(text.words[headline_words:][-_ENDING_WORDS:])
 
 
-def _word_pairs(words: list[Word]) -> Bag:
+def _word_pairs(words: list[Word]) -> SparseVector:
     keys = np.array([word.key for word in words], np.uint32)
     pairs = (keys[:-1] * np.uint32(0x9E3779B1) + keys[1:]) >> 1
     return count_bag(pairs, np.ones(len(pairs)), np.ones(len(pairs)))

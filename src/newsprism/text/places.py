@@ -9,8 +9,7 @@ import numpy as np
 from ahocorasick_rs import AhoCorasick, MatchKind
 from babel import Locale
 
-from newsprism.cache import once
-from newsprism.text.bags import Bag, look_up, term_key, weighted_bag
+from newsprism.runtime.cache import once
 from newsprism.text.gazetteer import (
     COUNTRY,
     MAX_WORDS,
@@ -20,6 +19,7 @@ from newsprism.text.gazetteer import (
     alias_word,
     gazetteer_folder,
 )
+from newsprism.text.sparse import SparseVector, look_up, term_key, weighted_bag
 from newsprism.text.terms import prominence
 from newsprism.text.words import MAX_RARITY, Words
 
@@ -40,8 +40,8 @@ class Mention(NamedTuple):
 class Geography(NamedTuple):
     """Where an article is set."""
 
-    localities: Bag
-    countries: Bag
+    localities: SparseVector
+    countries: SparseVector
     centre: np.ndarray
     """The weighted mean of its places as points on the unit sphere; zero where it names none."""
 

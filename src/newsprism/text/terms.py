@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from newsprism.text.bags import Bag, count_bag
+from newsprism.text.sparse import SparseVector, count_bag
 from newsprism.text.words import Lexicon, Word
 
 _LEAD_WORDS = 60
@@ -15,16 +15,16 @@ def prominence(count: int, lead: float = _LEAD_WORDS) -> np.ndarray:
     return 1 + 2 * np.exp(-np.arange(count) / lead)
 
 
-def word_bag(words: Sequence[Word]) -> Bag:
+def word_bag(words: Sequence[Word]) -> SparseVector:
     keys = np.array([word.key for word in words], np.uint32)
     return count_bag(keys, prominence(len(words)), np.array([word.rarity for word in words]))
 
 
-def piece_bag(pieces: np.ndarray, lexicon: Lexicon) -> Bag:
+def piece_bag(pieces: np.ndarray, lexicon: Lexicon) -> SparseVector:
     return count_bag(pieces, prominence(len(pieces), 1.6 * _LEAD_WORDS), lexicon.piece_rarity[pieces])
 
 
-def gram_bag(words: Sequence[Word]) -> Bag:
+def gram_bag(words: Sequence[Word]) -> SparseVector:
     """4-grams of the transliterated words, which survive inflection and often translation."""
     letters = np.frombuffer("".join(f" {word.folded} " for word in words).encode(), np.uint8).astype(
         np.uint32

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from babel import Locale, localedata
 
-from newsprism.text.bags import Bag, weighted_bag
 from newsprism.text.numbers import Number, is_year
+from newsprism.text.sparse import SparseVector, weighted_bag
 from newsprism.text.terms import prominence
 from newsprism.text.words import Words
 
@@ -18,10 +18,10 @@ _ENGLISH_SHORT_MONTHS = ["jan", "feb", "-", "apr", "-", "-", "-", "aug", "sept",
 
 
 class Times(NamedTuple):
-    weekdays: Bag
-    months: Bag
-    days: Bag
-    years: Bag
+    weekdays: SparseVector
+    months: SparseVector
+    days: SparseVector
+    years: SparseVector
 
 
 @cache

@@ -9,7 +9,7 @@ import regex
 from anyascii import anyascii
 
 from newsprism.encoder.pieces import piece_surprisal, tokenizer
-from newsprism.text.bags import term_key
+from newsprism.text.sparse import term_key
 from newsprism.weights import Weights, until_refitted
 
 MAX_RARITY = 7.0

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from newsprism.errors import ModelError
-from newsprism.trees import Trees
+from newsprism.weights.trees import Trees
 
 
 def export_trees(model: Any, sample: np.ndarray) -> Trees:

@@ -15,10 +15,10 @@ from newsprism.credibility.phrases import PHRASE_LANGUAGE, damped, phrase_keys
 from newsprism.credibility.vectors import sentence_vectors
 from newsprism.credibility.verdict import LABELS
 from newsprism.errors import InputError
-from newsprism.progress import log
+from newsprism.runtime.progress import log
+from newsprism.runtime.workers import map_chunks
 from newsprism.training.credibility_data import FOLDS, Corpus
 from newsprism.weights import Weights
-from newsprism.workers import map_chunks
 
 # A phrase that few publishers use tells of them, not of their class.
 _MIN_PUBLISHERS = 10

@@ -13,8 +13,8 @@ from newsprism.credibility.checker import Reading, read
 from newsprism.credibility.verdict import LABELS, TRUSTED
 from newsprism.errors import InputError
 from newsprism.formats.labels import Labelled
+from newsprism.runtime.workers import map_chunks, threads
 from newsprism.text.outlets import without_own_name
-from newsprism.workers import map_chunks, threads
 
 FOLDS = 4
 

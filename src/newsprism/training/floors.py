@@ -5,11 +5,11 @@ from functools import partial
 
 import numpy as np
 
-from newsprism.profile import Profile
 from newsprism.similarity.features import pair_features
 from newsprism.similarity.lookalikes import other_incident, set_elsewhere
 from newsprism.similarity.scorer import DIMENSIONS, MOST_ALIKE
 from newsprism.text.incidents import incident_directions
+from newsprism.text.profile import Profile
 from newsprism.training.data import RatedPair
 from newsprism.training.stream import Stream
 from newsprism.weights import Weights

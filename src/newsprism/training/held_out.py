@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from newsprism.text.bags import look_up
+from newsprism.text.sparse import look_up
 from newsprism.training.data import RatedPair
 from newsprism.weights import Weights
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from newsprism.article import Article
-from newsprism.profile import Profile, article_words
 from newsprism.text.names import name_positions
+from newsprism.text.profile import Profile, article_words
 from newsprism.text.sentences import sentence_spans
 from newsprism.text.words import Word, Words
 from newsprism.weights import Weights

@@ -9,14 +9,14 @@ from newsprism.errors import InputError
 from newsprism.formats.articles import read_articles
 from newsprism.formats.labels import read_labelled
 from newsprism.formats.options import ReadOptions
-from newsprism.profile import Profile, profile_articles
-from newsprism.progress import log
+from newsprism.runtime.progress import log
+from newsprism.text.profile import Profile, profile_articles
 from newsprism.text.tone import TONES, tone_directions
 from newsprism.training.credibility import GraphTrainer, fit_credibility
 from newsprism.training.credibility_data import training_corpus
 from newsprism.training.data import RatedPair, content_only, rated_pairs
 from newsprism.training.floors import fit_floors
-from newsprism.training.rarity import fit_rarity
+from newsprism.training.idf import fit_rarity
 from newsprism.training.roundups import fit_roundups
 from newsprism.training.similarity import fit_similarity, profiles_by_content, with_variants
 from newsprism.training.stories import fit_stories

@@ -9,13 +9,13 @@ from sklearn.model_selection import GroupKFold
 
 from newsprism.article import Article
 from newsprism.clustering.roundups import MEASURES, paragraph_likeness, roundup_features
-from newsprism.profile import Profile, profile_articles
+from newsprism.text.profile import Profile, profile_articles
 from newsprism.text.sentences import sentence_spans
 from newsprism.training.boosting import export_trees
 from newsprism.training.labels import added_labels
 from newsprism.training.stream import Stream
-from newsprism.trees import Trees
 from newsprism.weights import Weights
+from newsprism.weights.trees import Trees
 
 _PRECISION = 0.7
 # The stream has too little news in brief for a precision, so its wrong flags are counted instead.

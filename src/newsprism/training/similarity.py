@@ -10,10 +10,10 @@ from sklearn.ensemble import HistGradientBoostingRegressor
 
 from newsprism.article import Article
 from newsprism.errors import InputError
-from newsprism.profile import Profile, profile_articles
 from newsprism.similarity.features import pair_features
 from newsprism.similarity.heads import Head, radial_basis
 from newsprism.similarity.scorer import DIMENSIONS, LEAST_ALIKE, MOST_ALIKE
+from newsprism.text.profile import Profile, profile_articles
 from newsprism.training.boosting import export_trees
 from newsprism.training.data import RatedPair
 from newsprism.training.held_out import honest_cosines

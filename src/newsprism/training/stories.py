@@ -10,8 +10,9 @@ from newsprism.clustering.features import NEEDS_TRANSFORMER, direction
 from newsprism.clustering.network import Network
 from newsprism.clustering.same_event import SameEvent, same_event
 from newsprism.clustering.vectors import Whitening, gists, leads
-from newsprism.profile import Profile
-from newsprism.progress import log
+from newsprism.runtime.progress import log
+from newsprism.runtime.workers import in_threads
+from newsprism.text.profile import Profile
 from newsprism.training.data import RatedPair
 from newsprism.training.metrics import bcubed, bcubed_f1
 from newsprism.training.network import averaged, fit_network
@@ -20,7 +21,6 @@ from newsprism.training.stream import Stream
 from newsprism.training.stream_examples import StreamExamples, headline_profiles
 from newsprism.training.thresholds import Corpus, Setting, Trial, choose_thresholds
 from newsprism.weights import Weights
-from newsprism.workers import in_threads
 
 # Known stories give many times more pairs than the labels do, all on one subject.
 _KNOWN_STORY_WEIGHT = 0.15

@@ -9,7 +9,7 @@ from newsprism.clustering.candidates import candidate_pairs, index_entries
 from newsprism.clustering.features import NEEDS_TRANSFORMER, event_features, gap_features
 from newsprism.clustering.table import ProfileTable
 from newsprism.clustering.vectors import Whitening
-from newsprism.profile import Profile
+from newsprism.text.profile import Profile
 from newsprism.training.data import RatedPair
 from newsprism.training.held_out import honest_cosines
 from newsprism.training.similarity import pair_folds

@@ -9,8 +9,8 @@ import numpy as np
 
 from newsprism.clustering.table import ProfileTable
 from newsprism.clustering.vectors import Whitening
-from newsprism.profile import Profile, profile_articles
-from newsprism.shelf import picked
+from newsprism.runtime.records import picked
+from newsprism.text.profile import Profile, profile_articles
 from newsprism.training.labels import added_labels
 from newsprism.training.lookalikes import MadePair, boilerplate_pairs, rewritten_pairs
 from newsprism.training.story_examples import Examples, candidates_among, described, fold_of, joined

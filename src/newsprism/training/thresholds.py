@@ -10,8 +10,8 @@ from newsprism.article import Article
 from newsprism.clustering.linkage import RememberedScores, Threshold, link
 from newsprism.clustering.pipeline import Context, Texts
 from newsprism.clustering.same_event import SameEvent, partnered, partnered_share
-from newsprism.profile import Profile
-from newsprism.shelf import picked
+from newsprism.runtime.records import picked
+from newsprism.text.profile import Profile
 from newsprism.training.story_examples import fold_of
 from newsprism.weights import Weights
 

@@ -5,14 +5,14 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, Response
 
-from newsprism.addresses import without_login
+from newsprism.article.addresses import without_login
 from newsprism.collection.regrouping import Regrouping
 from newsprism.collection.storage.imports import Import
 from newsprism.collection.undoing import Undone
 from newsprism.collection.views import Entry, Order, StoredStory
 from newsprism.collection.words import Mode
 from newsprism.errors import InputError
-from newsprism.formats.contents import fetch, kind_of
+from newsprism.formats.dispatch import fetch, kind_of
 from newsprism.formats.options import ReadOptions
 from newsprism.web.downloads import json_lines_download
 from newsprism.web.schemas import (

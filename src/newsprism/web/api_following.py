@@ -2,8 +2,8 @@
 
 from fastapi import APIRouter, Request, Response
 
+from newsprism.collection.facets import Tally
 from newsprism.collection.feeds.subscriptions import Subscription
-from newsprism.collection.tallies import Tally
 from newsprism.collection.tracking import Coverage, Tracker
 from newsprism.collection.views import StoredStory
 from newsprism.collection.words import Mode

@@ -10,7 +10,7 @@ from newsprism.collection.relevance import RELEVANT
 from newsprism.collection.store import Collection
 from newsprism.collection.words import Mode, is_exact
 from newsprism.errors import InputError
-from newsprism.formats.contents import kind_of
+from newsprism.formats.dispatch import kind_of
 from newsprism.formats.options import ReadOptions
 from newsprism.formats.plain_text import split_title
 from newsprism.report.results import SEARCH_COLUMNS, search_row

@@ -15,7 +15,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from newsprism.catalogue import import_research
-from newsprism.collection.feeds.pace import Polling
+from newsprism.collection.feeds.settings import Polling
 from newsprism.collection.store import Collection
 from newsprism.errors import InputError, NewsprismError, NotFound, StorageError
 from newsprism.web import api_collection, api_following, api_verbs, input_pages, search_pages, story_pages

@@ -11,12 +11,12 @@ from fastapi import UploadFile
 
 from newsprism.collection.store import Collection
 from newsprism.errors import InputError, NewsprismError, NotFound
-from newsprism.formats.articles import shelve_articles
-from newsprism.formats.contents import kind_of
+from newsprism.formats.articles import spool_articles
+from newsprism.formats.dispatch import kind_of
 from newsprism.formats.feeds import listed_feeds
 from newsprism.formats.options import ReadOptions
 from newsprism.formats.sources import Source
-from newsprism.shelf import scratch_file
+from newsprism.runtime.records import scratch_file
 
 _REMEMBERED = 20
 
@@ -95,7 +95,7 @@ def _add(
                     except InputError as error:
                         options.on_skip(f"{source.name}: {error}")
                 continue
-            articles = shelve_articles(source, options)
+            articles = spool_articles(source, options)
             upload.notes += articles.reading.lines()
             for addition in collection.add(
                 articles, replace=replacing, kind="upload", on_skip=options.on_skip, on_progress=on_progress

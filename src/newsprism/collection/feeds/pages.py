@@ -9,15 +9,15 @@ from urllib.parse import unquote, urldefrag
 
 import numpy as np
 
-from newsprism.addresses import cleaned
 from newsprism.article import Article
+from newsprism.article.addresses import cleaned
+from newsprism.article.traits import key
 from newsprism.errors import InputError
 from newsprism.formats.aboutness import is_about, shares_wording
-from newsprism.formats.contents import downloaded, kind_of
+from newsprism.formats.dispatch import downloaded, kind_of
 from newsprism.formats.markup import text_of
 from newsprism.formats.options import ReadOptions
 from newsprism.net.download import Download
-from newsprism.traits import key
 
 _PAGES_REMEMBERED = 20
 # One other article may be an earlier version, or share a paragraph of background.

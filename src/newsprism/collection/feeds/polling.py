@@ -8,16 +8,16 @@ from dataclasses import dataclass
 from sqlite3 import Row
 from typing import Any
 
-from newsprism.addresses import without_login
+from newsprism.article.addresses import without_login
 from newsprism.collection.adding import Adder
 from newsprism.collection.database import AMONG, Database, column, listed
-from newsprism.collection.feeds.pace import Polling
+from newsprism.collection.feeds.settings import Polling
 from newsprism.collection.feeds.visit import Unfollowed, Visit
 from newsprism.collection.sweeping import sweep
 from newsprism.errors import NewsprismError, StorageError
 from newsprism.net.download import Refused
-from newsprism.net.visitor import Visitor
-from newsprism.progress import log
+from newsprism.net.politeness import PoliteFetcher
+from newsprism.runtime.progress import log
 
 _FEEDS_AT_ONCE = 64
 _NEVER = 1e12
@@ -37,7 +37,7 @@ class Poller:
         self, database: Database, adder: Adder, how: Polling, report: Callable[[Poll], None]
     ) -> None:
         self._database, self._adder, self._how, self._report = database, adder, how, report
-        self._visitor = Visitor(how.spacing, how.timeout, how.allow_private)
+        self._fetcher = PoliteFetcher(how.spacing, how.timeout, how.allow_private)
         self._running: dict[int, threading.Thread] = {}
 
     def once(self) -> None:
@@ -84,7 +84,7 @@ class Poller:
     def _poll(self, feed: Row) -> None:
         state: dict[str, Any]
         try:
-            added, state = Visit(feed, self._database, self._adder, self._visitor, self._how).run()
+            added, state = Visit(feed, self._database, self._adder, self._fetcher, self._how).run()
             error, state = (
                 None,
                 state | {"last_success": time.time()} | ({"last_new": time.time()} if added else {}),
@@ -100,7 +100,7 @@ class Poller:
             state["error"] = error
         url = state.get("moved_to") or feed["moved_to"] or without_login(feed["url"])
         with suppress(NewsprismError), self._database.write() as connection:
-            state.setdefault("not_before", self._visitor.banned_until(url))
+            state.setdefault("not_before", self._fetcher.banned_until(url))
             assignments = ", ".join(f"{name} = ?" for name in state)
             connection.execute(
                 f"UPDATE feeds SET {assignments} WHERE number = ?", (*state.values(), feed["number"])

@@ -7,7 +7,7 @@ from sqlite3 import Connection, Row
 from typing import Literal
 from urllib.parse import urlsplit
 
-from newsprism.addresses import as_http, is_address, without_login
+from newsprism.article.addresses import as_http, is_address, without_login
 from newsprism.collection.database import Database
 from newsprism.collection.storage import imports
 from newsprism.collection.views import utc

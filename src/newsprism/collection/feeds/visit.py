@@ -6,23 +6,23 @@ from sqlite3 import Connection, Row
 from typing import Any
 from urllib.parse import urldefrag
 
-from newsprism.addresses import on_one_server, with_login_of, without_login
 from newsprism.article import Article
+from newsprism.article.addresses import on_one_server, with_login_of, without_login
+from newsprism.article.traits import key
 from newsprism.collection.adding import Adder
 from newsprism.collection.database import AMONG, Database, column, listed
-from newsprism.collection.feeds.pace import Polling
 from newsprism.collection.feeds.pages import SiteLines, read_page, with_page
+from newsprism.collection.feeds.settings import Polling
 from newsprism.collection.matching import Arrival, Rules
 from newsprism.errors import InputError
-from newsprism.formats.contents import downloaded, kind_of
+from newsprism.formats.dispatch import downloaded, kind_of
 from newsprism.formats.feeds import read_feed
 from newsprism.formats.limits import MAX_BYTES
 from newsprism.formats.options import ReadOptions
 from newsprism.formats.rows import scraped_articles
 from newsprism.formats.sources import Source
 from newsprism.net.download import Download, Request
-from newsprism.net.visitor import Disallowed, NotYet, Visitor
-from newsprism.traits import key
+from newsprism.net.politeness import Disallowed, NotYet, PoliteFetcher
 
 _TRIES = 3
 _REQUESTS_IN_A_DEADLINE = 4
@@ -35,12 +35,14 @@ class Unfollowed(Exception):
 
 
 class Visit:
-    def __init__(self, feed: Row, database: Database, adder: Adder, visitor: Visitor, how: Polling) -> None:
-        self._feed, self._database, self._adder, self._visitor, self._how = (
+    def __init__(
+        self, feed: Row, database: Database, adder: Adder, fetcher: PoliteFetcher, how: Polling
+    ) -> None:
+        self._feed, self._database, self._adder, self._fetcher, self._how = (
             feed,
             database,
             adder,
-            visitor,
+            fetcher,
             how,
         )
         self._deadline = time.time() + _REQUESTS_IN_A_DEADLINE * how.timeout
@@ -88,7 +90,7 @@ class Visit:
         for _ in range(2):
             url = with_login_of(self._feed["url"], moved_to or self._feed["url"])
             typed = self._feed["typed"] and on_one_server(self._feed["url"], url)
-            answer = self._visitor.feed(Request(url, MAX_BYTES["feed"], typed, headers), self._deadline)
+            answer = self._fetcher.feed(Request(url, MAX_BYTES["feed"], typed, headers), self._deadline)
             source, moved_to = downloaded(url, answer), answer.moved_to or moved_to
             if answer.unchanged or kind_of(source, ReadOptions()) != "page":
                 return answer, source, moved_to
@@ -131,7 +133,7 @@ class Visit:
             self._import(connection)
         try:
             request = Request(with_login_of(self._feed["url"], entry.url), MAX_BYTES["page"])
-            return read_page(entry, self._visitor.page(request, self._deadline), shared)
+            return read_page(entry, self._fetcher.page(request, self._deadline), shared)
         except InputError as error:
             self._failed(digest, entry, error)
             return None

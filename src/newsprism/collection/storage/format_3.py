@@ -3,12 +3,12 @@
 import time
 from sqlite3 import Connection
 
-from newsprism.addresses import without_login
 from newsprism.article import Article
+from newsprism.article.addresses import without_login
+from newsprism.article.traits import traits_of
 from newsprism.collection.storage import imports, sightings
 from newsprism.collection.storage.sightings import Subject
 from newsprism.formats.feeds import scope_of
-from newsprism.traits import traits_of
 
 _WITH_ADDRESSES = {
     "articles": ("id", "url", "headline", "outlet"),

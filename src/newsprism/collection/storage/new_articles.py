@@ -3,7 +3,7 @@
 from sqlite3 import Connection
 
 from newsprism.article import Article
-from newsprism.profile import Profile
+from newsprism.text.profile import Profile
 
 _INSERT = f"""
     INSERT INTO articles (

@@ -21,8 +21,8 @@ from newsprism.credibility.checker import (
 )
 from newsprism.credibility.verdict import MIN_WORDS, PARTIAL, TOO_SHORT, WEAK_EVIDENCE, Verdict
 from newsprism.errors import InputError
-from newsprism.progress import progress_bar
 from newsprism.research.system import Settings, System
+from newsprism.runtime.progress import progress_bar
 from newsprism.training.metrics import confusion_matrix, macro_f1
 
 _ARTICLES_AT_ONCE = 256
@@ -54,14 +54,14 @@ class Classifier(System):
     """
 
     defaults: ClassVar[Settings] = {"window": 64, "dropout": 0.2, "confidence": 0.8}
-    merit_name = "macro F1"
+    metric_name = "macro F1"
 
     @property
     def labels(self) -> Sequence[str]:
         return self.learned["labels"]
 
     @classmethod
-    def survey(cls, examples: Sequence[Example], settings: Settings) -> dict[str, Any]:
+    def build_vocabulary(cls, examples: Sequence[Example], settings: Settings) -> dict[str, Any]:
         labels = Counter(example.label for example in examples)
         if len(labels) < 2:
             raise InputError(
@@ -86,7 +86,7 @@ class Classifier(System):
     def loss(self, outputs: Tensor, examples: Sequence[Example]) -> Tensor:
         return torch.nn.functional.cross_entropy(outputs, self._targets(examples).to(self.device))
 
-    def merit(self, outputs: Tensor, examples: Sequence[Example]) -> float:
+    def metric(self, outputs: Tensor, examples: Sequence[Example]) -> float:
         return macro_f1(
             confusion_matrix(self._targets(examples).numpy(), outputs.argmax(1).numpy(), len(self.labels))
         )

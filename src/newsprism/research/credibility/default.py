@@ -9,13 +9,13 @@ from torch import Tensor, nn
 
 from newsprism.credibility.graph import CONTEXT_FEATURES, MAX_SCALE, MEAN_SCALE, VECTOR_SCALE
 from newsprism.credibility.verdict import LABELS
-from newsprism.encoder.prepare import DIMENSIONS
+from newsprism.encoder.prepare import WIDTH
 from newsprism.research.credibility.layers import GraphAttention, max_pool
 from newsprism.research.loop import fit
 from newsprism.research.system import Settings, System, masked_mean, padded
 from newsprism.training.credibility import GraphExample
 
-_WIDTH, _HEAD_WIDTH, _HEADS = 96, 24, 2
+_HIDDEN, _HEAD_WIDTH, _HEADS = 96, 24, 2
 _NOISE = 0.6
 
 
@@ -33,10 +33,10 @@ class DefaultGraph(System):
 
     def __init__(self, settings: Settings, learned: dict[str, Any]) -> None:
         super().__init__(settings, learned)
-        self.node = nn.Linear(DIMENSIONS + CONTEXT_FEATURES, _WIDTH)
-        self.graph = GraphAttention(_WIDTH, _HEAD_WIDTH, _HEADS)
+        self.node = nn.Linear(WIDTH + CONTEXT_FEATURES, _HIDDEN)
+        self.graph = GraphAttention(_HIDDEN, _HEAD_WIDTH, _HEADS)
         self.dropout = nn.Dropout(0.3)
-        self.output = nn.Linear(2 * (_WIDTH + _HEADS * _HEAD_WIDTH), len(LABELS))
+        self.output = nn.Linear(2 * (_HIDDEN + _HEADS * _HEAD_WIDTH), len(LABELS))
 
     def length(self, item: tuple[np.ndarray, np.ndarray]) -> int:
         return len(item[0])
@@ -48,7 +48,7 @@ class DefaultGraph(System):
         vectors = VECTOR_SCALE * vectors.float()
         if self.training:
             # A shift of the whole article makes its subject a less reliable clue than its manner.
-            shift = torch.rand(len(items), 1, DIMENSIONS) + torch.rand(1, mask.shape[1], DIMENSIONS) - 1
+            shift = torch.rand(len(items), 1, WIDTH) + torch.rand(1, mask.shape[1], WIDTH) - 1
             vectors = vectors + _NOISE * shift
         nodes = self.node(torch.cat([vectors, context], dim=2)).relu()
         states = torch.cat([nodes, self.graph(nodes, mask)[0]], dim=2)

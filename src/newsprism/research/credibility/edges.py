@@ -11,9 +11,9 @@ from torch import Tensor
 from newsprism.article import Article
 from newsprism.credibility.vectors import sentence_vectors
 from newsprism.errors import InputError
-from newsprism.progress import progress_bar
 from newsprism.research.similarity.base import PairSystem
-from newsprism.workers import map_chunks
+from newsprism.runtime.progress import progress_bar
+from newsprism.runtime.workers import map_chunks
 
 COSINE = "cosine"
 

@@ -41,10 +41,10 @@ class WordClassifier(Classifier):
         self.dropout = nn.Dropout(settings["dropout"])
 
     @classmethod
-    def survey(cls, examples: Sequence[Example], settings: Settings) -> dict[str, Any]:
+    def build_vocabulary(cls, examples: Sequence[Example], settings: Settings) -> dict[str, Any]:
         counts = Counter(word for example in examples for _, word in tokens(" ".join(example.input)))
         vocabulary = [word for word, count in counts.most_common(settings["vocabulary"]) if count > 1]
-        return super().survey(examples, settings) | {"vocabulary": vocabulary}
+        return super().build_vocabulary(examples, settings) | {"vocabulary": vocabulary}
 
     def prepare(self, inputs: Sequence[list[str]]) -> list[Document]:
         def word_ids(sentence: str) -> Tensor:

@@ -8,7 +8,7 @@ from torch import nn
 from torch.nn import functional
 
 from newsprism.encoder.pieces import encoder_ids
-from newsprism.encoder.prepare import DIMENSIONS, HEADS
+from newsprism.encoder.prepare import HEADS, WIDTH
 from newsprism.encoder.vectors import END, START
 
 BASE_NAMES = {
@@ -24,9 +24,9 @@ BASE_NAMES = {
 class _Layer(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.attend, self.mix = nn.Linear(DIMENSIONS, 3 * DIMENSIONS), nn.Linear(DIMENSIONS, DIMENSIONS)
-        self.widen, self.narrow = nn.Linear(DIMENSIONS, 4 * DIMENSIONS), nn.Linear(4 * DIMENSIONS, DIMENSIONS)
-        self.mix_norm, self.narrow_norm = nn.LayerNorm(DIMENSIONS, 1e-12), nn.LayerNorm(DIMENSIONS, 1e-12)
+        self.attend, self.mix = nn.Linear(WIDTH, 3 * WIDTH), nn.Linear(WIDTH, WIDTH)
+        self.widen, self.narrow = nn.Linear(WIDTH, 4 * WIDTH), nn.Linear(4 * WIDTH, WIDTH)
+        self.mix_norm, self.narrow_norm = nn.LayerNorm(WIDTH, 1e-12), nn.LayerNorm(WIDTH, 1e-12)
 
     def forward(self, states: torch.Tensor, present: torch.Tensor) -> torch.Tensor:
         query, key, value = self.attend(states).unflatten(2, (3, HEADS, -1)).permute(2, 0, 3, 1, 4)
@@ -63,7 +63,7 @@ class Network(nn.Module):
             + self._base["embeddings.token_type_embeddings.weight"][0]
         )
         gain, bias = (self._base[f"embeddings.LayerNorm.{kind}"] for kind in ("weight", "bias"))
-        states = [functional.layer_norm(embedded, [DIMENSIONS], gain, bias, eps=1e-12)]
+        states = [functional.layer_norm(embedded, [WIDTH], gain, bias, eps=1e-12)]
         with torch.autocast("cpu", enabled=torch.cpu._is_avx512_bf16_supported()):
             for layer in self.layers:
                 states.append(layer(states[-1], present))

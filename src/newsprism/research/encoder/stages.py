@@ -9,11 +9,11 @@ from torch.nn import functional
 
 from newsprism.article import Article
 from newsprism.encoder.pieces import piece_vectors, split_pieces
-from newsprism.encoder.selection import pieces_read
-from newsprism.profile import readable_text
-from newsprism.progress import progress_bar
+from newsprism.encoder.truncation import pieces_read
 from newsprism.research.encoder.network import Network, pooled
 from newsprism.research.encoder.texts import Glosser, Phrasebook, Text, language_shares
+from newsprism.runtime.progress import progress_bar
+from newsprism.text.profile import readable_text
 from newsprism.training.data import RatedPair
 
 Losses = Iterator[torch.Tensor]

@@ -13,9 +13,9 @@ from babel import Locale, localedata
 
 from newsprism.article import Article
 from newsprism.encoder.pieces import PIECE_COUNT, piece_vectors, split_pieces, tokenizer
-from newsprism.encoder.selection import MAX_PIECES, pieces_read
-from newsprism.profile import readable_text
+from newsprism.encoder.truncation import MAX_PIECES, pieces_read
 from newsprism.text.language import SUPPORTED, language_of
+from newsprism.text.profile import readable_text
 from newsprism.training.data import RatedPair
 
 _CHARACTERS_READ = 1500

@@ -21,7 +21,7 @@ from xxhash import xxh3_64_intdigest
 from newsprism.errors import InputError
 from newsprism.formats.sources import format_of
 from newsprism.research.knowledge.store import ALIASES, map_arrays, write_arrays
-from newsprism.text.bags import look_up
+from newsprism.text.sparse import look_up
 from newsprism.text.words import fold, tokens
 
 ENGLISH = "en"

@@ -18,10 +18,10 @@ from torch import Tensor
 
 from newsprism.errors import InputError
 from newsprism.formats.sources import load
-from newsprism.progress import log
 from newsprism.research.knowledge.interactions import BY_DISTANCE, QueryInteraction
 from newsprism.research.knowledge.store import save_embedding
 from newsprism.research.system import torch_device, with_overrides
+from newsprism.runtime.progress import log
 
 for library in ("pykeen", "torch_max_mem"):
     logging.getLogger(library).setLevel(logging.ERROR)

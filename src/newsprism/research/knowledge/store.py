@@ -9,7 +9,7 @@ import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from newsprism.errors import ModelError
-from newsprism.text.bags import look_up
+from newsprism.text.sparse import look_up
 
 ALIASES = "aliases"
 

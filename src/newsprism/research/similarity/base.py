@@ -39,12 +39,12 @@ def similarities(examples: Sequence[RatedPair]) -> Tensor:
 class PairSystem(System):
     """Takes pairs of articles, and outputs one similarity for each."""
 
-    merit_name = "r"
+    metric_name = "r"
 
     def loss(self, outputs: Tensor, examples: Sequence[RatedPair]) -> Tensor:
         return torch.nn.functional.mse_loss(outputs, similarities(examples).to(outputs.device))
 
-    def merit(self, outputs: Tensor, examples: Sequence[RatedPair]) -> float:
+    def metric(self, outputs: Tensor, examples: Sequence[RatedPair]) -> float:
         return pearson(outputs.numpy(), similarities(examples).numpy())
 
     def readable(self, articles: Sequence[Article]) -> Sequence[Article]:

@@ -11,12 +11,12 @@ from torch import Tensor, nn
 
 from newsprism.article import Article
 from newsprism.errors import InputError
-from newsprism.progress import log
 from newsprism.research.knowledge import EMBEDDINGS
 from newsprism.research.knowledge.spaces import Spaces, leading_directions
 from newsprism.research.similarity.base import ArticlePair, PairSystem, distinct_articles, similarities
 from newsprism.research.similarity.translated import Translating
 from newsprism.research.system import Settings
+from newsprism.runtime.progress import log
 from newsprism.training.data import RatedPair
 
 _DISTILBERT = "sentence-transformers/distilbert-base-nli-mean-tokens"
@@ -36,11 +36,11 @@ def best_subset(products: np.ndarray, gold: np.ndarray) -> np.ndarray:
     """Which spaces, together, correlate best with `gold`. Every combination is tried."""
     count = products.shape[2]
     subsets = (np.arange(1, 2**count)[:, None] >> np.arange(count) & 1).astype(np.float32)
-    merits = []
+    metrics = []
     for start in range(0, len(subsets), _SUBSETS_AT_ONCE):
         cosines = joint_cosines(products, subsets[start : start + _SUBSETS_AT_ONCE])
-        merits.append((gold - gold.mean()) @ cosines / np.maximum(cosines.std(axis=0), 1e-6))
-    return subsets[np.concatenate(merits).argmax()].astype(bool)
+        metrics.append((gold - gold.mean()) @ cosines / np.maximum(cosines.std(axis=0), 1e-6))
+    return subsets[np.concatenate(metrics).argmax()].astype(bool)
 
 
 class SpaceSystem(PairSystem):

@@ -6,11 +6,11 @@ from typing import Any, ClassVar
 import torch
 from torch import Tensor, nn
 
+from newsprism.catalogue.selection import Running, rater_for
 from newsprism.research.images import IMAGE_SETTINGS, ImageBackbone, find_images
 from newsprism.research.similarity.base import ArticlePair, PairSystem, distinct_articles
 from newsprism.research.similarity.cross_encoders import CLIP, VIT, WITH_IMAGES, Regression
 from newsprism.research.system import Settings
-from newsprism.selection import Running, rater_for
 
 
 class ImageCosine(PairSystem):

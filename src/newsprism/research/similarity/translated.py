@@ -7,10 +7,10 @@ from typing import ClassVar
 from newsprism.article import Article
 from newsprism.formats.articles import read_articles
 from newsprism.formats.options import ReadOptions
-from newsprism.progress import log
 from newsprism.research.similarity.base import PairSystem
 from newsprism.research.system import Settings
 from newsprism.research.translation import DEFAULT_MODEL, Translator
+from newsprism.runtime.progress import log
 from newsprism.text.language import language_of
 
 

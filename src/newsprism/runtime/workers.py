@@ -16,9 +16,9 @@ from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
 
-from newsprism.cache import once
 from newsprism.errors import InputError, ModelError
-from newsprism.progress import progress_bar
+from newsprism.runtime.cache import once
+from newsprism.runtime.progress import progress_bar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import chain, islice
 from typing import TYPE_CHECKING
 
-from newsprism.addresses import as_http, without_login
+from newsprism.article.addresses import as_http, without_login
 from newsprism.errors import InputError
 from newsprism.formats.columns import Layout, is_article_header
 from newsprism.formats.feeds import read_feed

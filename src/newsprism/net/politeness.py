@@ -6,7 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from urllib.parse import urlsplit
 
-from newsprism.addresses import without_login
+from newsprism.article.addresses import without_login
 from newsprism.errors import InputError
 from newsprism.net import robots
 from newsprism.net.download import Download, Refused, Request, download
@@ -33,7 +33,7 @@ class _Host:
     reading_robots: threading.RLock = field(default_factory=threading.RLock)
 
 
-class Visitor:
+class PoliteFetcher:
     """Threads can share one, and then space their requests together."""
 
     def __init__(self, spacing: float, seconds: float, allow_private: bool) -> None:

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from newsprism.addresses import cleaned, is_address
 from newsprism.article import Article
+from newsprism.article.addresses import cleaned, is_address
 
 _SUFFIX = re.compile(r"~[0-9a-f]{8}$")
 _FEED_PREFIX = re.compile(r"[0-9a-f]{10}:")

@@ -8,8 +8,8 @@ import numpy as np
 from newsprism.article import Article
 from newsprism.encoder.pieces import PIECE_COUNT, piece_surprisal, split_pieces
 from newsprism.errors import InputError
-from newsprism.profile import readable_text
 from newsprism.text.language import language_of
+from newsprism.text.profile import readable_text
 from newsprism.text.words import MAX_RARITY, RARITY_STEPS
 from newsprism.weights import Weights
 

@@ -9,12 +9,11 @@ from pathlib import Path
 from xxhash import xxh3_128
 
 from newsprism.article import Article
-from newsprism.cache import cache_root
 from newsprism.errors import ModelError
-from newsprism.progress import log
-from newsprism.shelf import Lazy, Shelf, picked
-from newsprism.weights import Weights
-from newsprism.workers import (
+from newsprism.runtime.cache import cache_root
+from newsprism.runtime.progress import log
+from newsprism.runtime.records import MappedSequence, RecordFile, picked
+from newsprism.runtime.workers import (
     Compute,
     Pool,
     can_use_processes,
@@ -24,6 +23,7 @@ from newsprism.workers import (
     processes,
     threads,
 )
+from newsprism.weights import Weights
 
 _LONG_RUN = 1000
 _SECONDS_KEPT = 7 * 86400
@@ -49,7 +49,7 @@ class Job:
             task, pool = _Task(self, self.version(self.weights)), self._pool(len(articles))
             # Users' own columns may hold anything, and no job reads them.
             yield from map_chunks(
-                task, Lazy(articles, _without_extra), self.description, pool=pool, ahead=ahead
+                task, MappedSequence(articles, _without_extra), self.description, pool=pool, ahead=ahead
             )
 
     def _pool(self, articles: int) -> Pool:
@@ -61,17 +61,17 @@ class Job:
         return processes() if worth_it and can_use_processes() else threads()
 
     @contextmanager
-    def results(self, articles: Sequence[Article]) -> Iterator[Shelf]:
+    def results(self, articles: Sequence[Article]) -> Iterator[RecordFile]:
         """A long run's results stay in the cache folder until the block that uses them has ended well."""
         with ExitStack() as stack:
             path = self._claim(articles, stack) if len(articles) >= _LONG_RUN else None
-            shelf = Shelf(path)
-            stack.callback(shelf.close)
-            if done := len(shelf):
+            records = RecordFile(path)
+            stack.callback(records.close)
+            if done := len(records):
                 log.info("Resuming after %s articles", f"{done:,}")
-            yield shelf.extend(self.run(picked(articles, range(done, len(articles)))))
+            yield records.extend(self.run(picked(articles, range(done, len(articles)))))
             if path:
-                shelf.close()
+                records.close()
                 path.unlink()
 
     def _claim(self, articles: Sequence[Article], stack: ExitStack) -> Path | None:

@@ -15,12 +15,12 @@ import numpy as np
 
 from newsprism.article import Article
 from newsprism.encoder.pieces import piece_vectors, split_pieces, tokenizer
-from newsprism.encoder.prepare import DIMENSIONS
+from newsprism.encoder.prepare import WIDTH
 from newsprism.encoder.vectors import encode_with_headlines, prepare_encoder, transformer
-from newsprism.jobs import Job
-from newsprism.progress import log
-from newsprism.shelf import Lazy
-from newsprism.text.bags import Bag
+from newsprism.runtime.jobs import Job
+from newsprism.runtime.progress import log
+from newsprism.runtime.records import MappedSequence
+from newsprism.runtime.workers import Compute
 from newsprism.text.cohesion import COHESION_MEASURES, cohesion
 from newsprism.text.form import FORM_MEASURES, form
 from newsprism.text.gazetteer import gazetteer_version
@@ -30,12 +30,12 @@ from newsprism.text.names import name_bag, name_positions
 from newsprism.text.numbers import find_numbers, number_bag
 from newsprism.text.opening import Opening, ending, opening
 from newsprism.text.places import Geography, find_places, gazetteer, geography
+from newsprism.text.sparse import SparseVector
 from newsprism.text.terms import gram_bag, piece_bag, shingles, word_bag
 from newsprism.text.times import Times, find_times
 from newsprism.text.tone import TONES, tone
 from newsprism.text.words import Words, lexicon
 from newsprism.weights import Weights, until_refitted
-from newsprism.workers import Compute
 
 _MAX_TERMS = 384
 _MAX_GRAMS = 768
@@ -62,17 +62,17 @@ class Profile:
     """Its reading of the headline, in the light of the lead."""
     gist: np.ndarray
     """The weighted mean of the whole text's piece vectors."""
-    pieces: Bag
-    words: Bag
-    grams: Bag
-    headline_pieces: Bag
-    headline_grams: Bag
-    names: Bag
-    numbers: Bag
+    pieces: SparseVector
+    words: SparseVector
+    grams: SparseVector
+    headline_pieces: SparseVector
+    headline_grams: SparseVector
+    names: SparseVector
+    numbers: SparseVector
     places: Geography
     times: Times
     opening: Opening
-    ending: Bag
+    ending: SparseVector
     form: np.ndarray
     tone: np.ndarray
     cohesion: np.ndarray
@@ -110,14 +110,14 @@ class Profile:
         measures = np.frombuffer(packed, "<f4", _MEASURES[-1][1], _HEADER.size)
         keys = np.frombuffer(packed, "<u4", sum(sizes), _HEADER.size + measures.nbytes)
         start = _HEADER.size + measures.nbytes + keys.nbytes
-        halves = np.frombuffer(packed, "<f2", 3 * DIMENSIONS + sum(sizes[:-1]), start)
-        weights = halves[3 * DIMENSIONS :].astype(np.float32)
+        halves = np.frombuffer(packed, "<f2", 3 * WIDTH + sum(sizes[:-1]), start)
+        weights = halves[3 * WIDTH :].astype(np.float32)
         # Grouping unpacks each profile several times, and a named tuple's own constructor is slow.
         spans = starmap(slice, pairwise(accumulate([0, *sizes[:-1]])))
-        bags = [tuple.__new__(Bag, (keys[span], weights[span])) for span in spans]
+        bags = [tuple.__new__(SparseVector, (keys[span], weights[span])) for span in spans]
         pieces, words, grams, headline_pieces, headline_grams, names, numbers = bags[:7]
         centre, layout, tones, cohesive = (measures[i:j] for i, j in _MEASURES)
-        vector, headline_vector, gist = halves[: 3 * DIMENSIONS].reshape(3, -1)
+        vector, headline_vector, gist = halves[: 3 * WIDTH].reshape(3, -1)
         return cls(
             *(fingerprint.hex(), lang.rstrip(b"\0").decode(), None if isnan(day) else day),
             *(vector, headline_vector, gist),
@@ -162,18 +162,20 @@ def profile_articles(articles: Sequence[Article], weights: Weights) -> list[Prof
 
 
 @contextmanager
-def shelved_profiles(
+def spooled_profiles(
     articles: Sequence[Article], weights: Weights, compute: Compute = Compute()
 ) -> Iterator[Sequence[bytes]]:
     """Packed profiles for any number of articles, with a notice of unsupported languages."""
-    with profile_job(weights, compute).results(articles) as shelf:
-        langs = Counter(Lazy(shelf, lambda packed: _HEADER.unpack_from(packed)[1].rstrip(b"\0").decode()))
+    with profile_job(weights, compute).results(articles) as records:
+        langs = Counter(
+            MappedSequence(records, lambda packed: _HEADER.unpack_from(packed)[1].rstrip(b"\0").decode())
+        )
         if unsupported := Counter({lang: count for lang, count in langs.items() if lang not in SUPPORTED}):
             log.warning(
                 "Unsupported languages, matched by wording and mainly within the language: %s",
                 language_counts(unsupported),
             )
-        yield Lazy(shelf, bytes)
+        yield MappedSequence(records, bytes)
 
 
 def readable_text(article: Article) -> str:
@@ -204,7 +206,7 @@ def _profile_chunk(articles: Sequence[Article], weights: Weights, device: str) -
     # The encoder gives all texts in a language that it does not know much the same vector.
     known = [row for row, lang in enumerate(langs) if lang in SUPPORTED]
     headlines = [split_pieces(readable_headline(article)) for article in articles]
-    vectors = np.zeros((len(articles), 2, DIMENSIONS), np.float16)
+    vectors = np.zeros((len(articles), 2, WIDTH), np.float16)
     vectors[known] = encode_with_headlines(
         [pieces[i] for i in known], [len(headlines[i]) for i in known], device
     )

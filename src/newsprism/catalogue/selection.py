@@ -18,11 +18,11 @@ from newsprism.catalogue import (
     system_info,
 )
 from newsprism.errors import InputError, ModelError
-from newsprism.profile import shelved_profiles
-from newsprism.shelf import picked
+from newsprism.runtime.records import picked
+from newsprism.runtime.workers import Compute
 from newsprism.similarity.scorer import Scores, score_pairs, scorer
+from newsprism.text.profile import spooled_profiles
 from newsprism.weights import Weights
-from newsprism.workers import Compute
 
 if TYPE_CHECKING:
     from newsprism.credibility.checker import Checker
@@ -70,7 +70,7 @@ class DefaultRater:
         named = sorted(set(chain.from_iterable(pairs)))
         slots = {row: slot for slot, row in enumerate(named)}
         renumbered = [(slots[a], slots[b]) for a, b in pairs]
-        with shelved_profiles(picked(articles, named), self.weights, compute) as packed:
+        with spooled_profiles(picked(articles, named), self.weights, compute) as packed:
             return score_pairs(renumbered, picked(ids, named), packed, self.weights)
 
     def concepts(self, articles: Sequence[Article]) -> None:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from newsprism.article import Article
-from newsprism.traits import IdKind, Traits
+from newsprism.article.traits import IdKind, Traits
 
 # Further apart than this, the same address has the next issue of a column. Misread zones come within it.
 _ONE_ISSUE_SECONDS = 18 * 3600

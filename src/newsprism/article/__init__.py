@@ -10,7 +10,7 @@ from datetime import date, datetime, time
 from typing import Any
 from urllib.parse import urlsplit
 
-from newsprism.dates import parse_date
+from newsprism.article.dates import parse_date
 from newsprism.errors import InputError
 
 MAX_CHARACTERS = 2_000_000

@@ -21,7 +21,7 @@ def scratch_file() -> IO[bytes]:
     return tempfile.SpooledTemporaryFile(_KEPT_IN_MEMORY)
 
 
-class Lazy(Sequence[Item], Generic[Item]):
+class MappedSequence(Sequence[Item], Generic[Item]):
     """What `make` gives for each item of `source`, computed whenever it is asked for."""
 
     def __init__(self, source: Any, make: Callable[[Any], Item]) -> None:
@@ -44,11 +44,11 @@ class Lazy(Sequence[Item], Generic[Item]):
 
 
 def picked(items: Sequence[Item], rows: Any) -> Sequence[Item]:
-    return Lazy(rows, items.__getitem__)
+    return MappedSequence(rows, items.__getitem__)
 
 
-class Shelf:
-    """Records of bytes. A shelf with a path starts with the whole records that an earlier one left there."""
+class RecordFile:
+    """Records of bytes. One with a path starts with the whole records that an earlier one left there."""
 
     def __init__(self, path: Path | None = None) -> None:
         self._file = path.open("a+b") if path else scratch_file()
@@ -62,7 +62,7 @@ class Shelf:
             self._ends.append(self._file.tell())
         self._file.truncate(self._ends[-1])
 
-    def extend(self, records: Iterable[bytes]) -> "Shelf":
+    def extend(self, records: Iterable[bytes]) -> "RecordFile":
         for record in records:
             with self._lock:
                 self._file.seek(self._ends[-1])

@@ -1,0 +1,1 @@
+"""What any job runs on: the cache, workers, progress and long lists on disk."""
