@@ -14,10 +14,10 @@ from newsprism import Article, Verdict
 from newsprism.credibility.verdict import LABELS
 from newsprism.formats.labels import read_labelled
 from newsprism.formats.options import ReadOptions
+from newsprism.model import Model
 from newsprism.training.credibility import fit_credibility
 from newsprism.training.credibility_data import training_corpus
 from newsprism.training.metrics import confusion_matrix, macro_f1
-from newsprism.weights import Weights
 
 SLN_PUBLISHERS = """theonion.com thebeaverton.com thespoof.com nationalreport.net worldnewsdailyreport.com
 thepeoplescube.com thelapine.ca dailycurrant.com nytimes.com thestar.com usatoday.com wsj.com latimes.com
@@ -77,7 +77,7 @@ def sln_held_out(data: Path, folder: Path) -> None:
 
     with tempfile.TemporaryDirectory() as weights:
         corpus = training_corpus(read_labelled([data / "credibility/train"], ReadOptions()), SLN_PUBLISHERS)
-        fit_credibility(corpus, train_graph, Weights(Path(weights)))
+        fit_credibility(corpus, train_graph, Model(Path(weights)))
         figure = satire_f1(*checked(data / "credibility/test/sln.xlsx", Path(weights)))
     print(f"SLN, publishers held out: {figure:.3f}")
 

@@ -15,14 +15,14 @@ from newsprism.encoder.vectors import encode
 from newsprism.evaluation.ratings import bootstrap, interval
 from newsprism.formats.options import ReadOptions
 from newsprism.formats.pairs import read_pairs
+from newsprism.model import Model
 from newsprism.research.encoder.network import Network
+from newsprism.text.doc import readable_text
 from newsprism.text.language import SUPPORTED
-from newsprism.text.profile import readable_text
 from newsprism.text.tone import TONES
 from newsprism.training.data import content_only, rate_pairs, rated_pairs
 from newsprism.training.metrics import pearson
 from newsprism.training.similarity import cross_validated, described, profiles_by_content, with_variants
-from newsprism.weights import Weights
 
 PARTS = {
     "the encoder": ("lead",),
@@ -53,7 +53,10 @@ def ntrex(data: Path, folder: Path) -> None:
     ]
     size, found = len(by_language["en"]), []
     right = np.arange(size, len(articles)) % size
-    for vectors in (base_vectors(articles), encode([split_pieces(readable_text(a)) for a in articles])):
+    for vectors in (
+        base_vectors(articles),
+        encode(Model().encoder, [split_pieces(readable_text(a)) for a in articles]),
+    ):
         nearest = np.argsort(-vectors[size:] @ vectors[:size].T, axis=1)[:, :5]
         found.append(nearest[:, 0] == right)
     pairs = [(articles[row].id, articles[i].id) for row, five in enumerate(nearest, size) for i in five]
@@ -87,7 +90,9 @@ def headlines(data: Path, folder: Path) -> None:
 
 def ablation(data: Path, folder: Path) -> None:
     pairs = with_variants(rated_pairs(data / "semeval", ReadOptions(on_skip=lambda _: None)))
-    features = described(pairs, profiles_by_content([a for pair in pairs for a in pair.input], Weights()))
+    features = described(
+        pairs, profiles_by_content([a for pair in pairs for a in pair.input], Model()), Model()
+    )
     names, table = list(features[0]), np.array([list(row.values()) for row in features])
     gold = np.array([pair.ratings["Overall"] for pair in pairs])
     whole = np.array([pair.weight == 1 and bool(pair.a.text and pair.b.text) for pair in pairs])

@@ -7,7 +7,6 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from statistics import harmonic_mean
@@ -22,11 +21,11 @@ from newsprism.clustering import pipeline
 from newsprism.clustering.linkage import link
 from newsprism.clustering.pipeline import Context, Texts
 from newsprism.clustering.same_event import same_event
+from newsprism.model import Model
 from newsprism.runtime.records import MappedSequence, RecordFile, picked
 from newsprism.text.profile import Profile, profile_articles
 from newsprism.text.sparse import SparseVector
 from newsprism.training.data import content_only
-from newsprism.weights import Weights
 
 MILLION = 1_000_000
 
@@ -49,8 +48,7 @@ def elsewhere(profile: Profile, world: int) -> Profile:
         keys = (bag.keys.astype(np.int64) + world * 123_456_791) % (2**31 - 1)
         return SparseVector(np.sort(keys).astype(np.uint32), bag.weights[keys.argsort()])
 
-    return replace(
-        profile,
+    return profile._replace(
         fingerprint=hashlib.sha256(f"{world}{profile.fingerprint}".encode()).hexdigest(),
         vector=np.roll(profile.vector, 29 * world),
         headline_vector=np.roll(profile.headline_vector, 29 * world),
@@ -80,7 +78,7 @@ def million(data: Path, folder: Path) -> None:
             picked(MappedSequence(texts, Article.unpack), rows),
             MappedSequence(records, Profile.unpack),
         )
-        found = pipeline.cluster(articles, profiles, Context.empty(MILLION), 0, Weights())
+        found = pipeline.cluster(articles, profiles, Context.empty(MILLION), 0, Model())
     minutes, stories = (time.perf_counter() - start) / 60, len(set(found.groups.tolist()))
     print(f"{MILLION:,} profiles in {stories:,} stories: {minutes:.1f} minutes, {max(memory):.1f} GB")
 
@@ -91,8 +89,8 @@ def candidates(data: Path, folder: Path) -> None:
         :4000
     ]
     articles.sort(key=lambda article: article.fingerprint)
-    model, profiles = same_event(Weights()), profile_articles(articles, Weights())
-    texts = Texts(articles, profiles, Context.empty(len(articles)), model.whitening, Weights())
+    model, profiles = same_event(Model()), profile_articles(articles, Model())
+    texts = Texts(articles, profiles, Context.empty(len(articles)), model.spaces, Model())
     score, size, threshold = partial(model, texts.table), texts.table.size, model.ordinary
     every = np.flatnonzero(~texts.roundups)[np.stack(np.triu_indices((~texts.roundups).sum(), 1))]
     above = every[:, score(*every) >= threshold.lowest]

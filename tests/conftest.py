@@ -12,6 +12,7 @@ from sites import Site
 
 import newsprism
 from newsprism.examples import EXAMPLES
+from newsprism.runtime.settings import use
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -61,6 +62,13 @@ def write(tmp_path):
         return path
 
     return save
+
+
+@pytest.fixture
+def empty_cache(tmp_path):
+    before = use()
+    yield use(cache=tmp_path / "cache").cache
+    use(before)
 
 
 @pytest.fixture

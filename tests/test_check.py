@@ -16,9 +16,9 @@ from newsprism.credibility.default import default_checker
 from newsprism.credibility.graph import context_features
 from newsprism.credibility.vectors import sentence_vectors
 from newsprism.formats.labels import Labelled
+from newsprism.model import Model
 from newsprism.research.credibility.default import DefaultGraph
 from newsprism.training.credibility_data import training_corpus
-from newsprism.weights import Weights
 
 
 def check(text, **fields):
@@ -92,9 +92,9 @@ def test_a_verdict_does_not_depend_on_its_batch(examples):
 
 @pytest.mark.parametrize("count", [1, 2, 7])
 def test_numpy_and_torch_agree(count):
-    checker, words = default_checker(Weights()), read(Article(text=SATIRE)).words[:count]
-    [vectors] = sentence_vectors([words])
-    system = DefaultGraph(DefaultGraph.configure({}), {})
+    checker, words = default_checker(Model()), read(Article(text=SATIRE)).words[:count]
+    [vectors] = sentence_vectors(Model().encoder, [words])
+    system = DefaultGraph(DefaultGraph.configure({}), {"width": vectors.shape[1]})
     system.load_state_dict({name: torch.from_numpy(checker.tensors[name]) for name in system.state_dict()})
     [context] = context_features(vectors.astype(np.float32), words, np.arange(count)[None])
     assert np.allclose(

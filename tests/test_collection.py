@@ -11,7 +11,7 @@ from invented import ANY_TEXT, SATIRE, event_of, followed
 
 import newsprism
 from newsprism import Article, Collection, NewsprismError
-from newsprism.collection import database
+from newsprism.collection.storage import database
 from newsprism.examples import EXAMPLES
 
 
@@ -168,7 +168,7 @@ def test_another_models_profiles_are_rebuilt_and_ids_stay(collection, tmp_path):
     collection.add(EXAMPLES)
     stories, hits = placed(collection), collection.search("ship on the rocks")
     sql(tmp_path / "news.db", "UPDATE profiles SET version = 'older', profile = x'00'")
-    sql(tmp_path / "news.db", "UPDATE signposts SET signpost = x'00'")
+    sql(tmp_path / "news.db", "UPDATE index_entries SET entry = x'00'")
     with Collection(tmp_path / "news.db") as reopened:
         assert (reopened.search("ship on the rocks"), placed(reopened)) == (hits, stories)
 
@@ -181,7 +181,10 @@ def test_a_verdict_is_kept(collection, tmp_path):
 
 def test_migrations_run_in_order_and_a_later_format_is_refused(collection, examples, tmp_path, monkeypatch):
     collection.add(examples["ferry-en"])
-    later = ("CREATE TABLE notes (note)", "INSERT INTO notes SELECT id FROM articles")
+    later = (
+        lambda connection: connection.execute("CREATE TABLE notes (note)"),
+        lambda connection: connection.execute("INSERT INTO notes SELECT id FROM articles"),
+    )
     with monkeypatch.context() as patched:
         patched.setattr(database, "MIGRATIONS", (*database.MIGRATIONS, *later))
         for _ in range(2):

@@ -68,7 +68,7 @@ def test_the_http_page_has_every_route_and_its_example_runs(tmp_path):
     page = ROOT / "docs" / "http.md"
     with serving(tmp_path / "news.db") as url:
         script = blocks(page, "sh")[0].replace("http://127.0.0.1:8750", url)
-        assert subprocess.check_output(script, shell=True, text=True).count('"ferry-1"') == 3
+        assert subprocess.check_output(script, shell=True, text=True).count('"ferry-1"') == 4
         routes = httpx.get(f"{url}/openapi.json").json()["paths"]
     assert [route for route in routes if f"{route}`" not in page.read_text(encoding="utf-8")] == []
 

@@ -22,7 +22,7 @@ from sites import eventually, serving, start
 
 import newsprism
 from newsprism import Collection, NewsprismError
-from newsprism.collection.index import Index
+from newsprism.collection.storage.index import Index
 from newsprism.examples import EXAMPLES
 from newsprism.runtime.cache import cached_folder
 
@@ -35,7 +35,7 @@ def whole_articles(path, rows=None):
         assert connection.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
         for count in (
             "count(*) FROM profiles",
-            "count(*) FROM signposts",
+            "count(*) FROM index_entries",
             "count(DISTINCT article) FROM sightings",
             "count(*) FROM words_docsize",
             "total(articles) FROM stories",
@@ -132,8 +132,7 @@ def test_a_collection_that_cannot_be_written_can_be_searched(tmp_path, monkeypat
     assert db.read_bytes() == before
 
 
-def test_a_cache_with_a_cut_file_is_built_again(tmp_path, monkeypatch):
-    monkeypatch.setenv("NEWSPRISM_CACHE", str(tmp_path))
+def test_a_cache_with_a_cut_file_is_built_again(empty_cache):
     built = []
 
     def table():
@@ -157,7 +156,7 @@ def test_replacing_an_article_reads_only_the_entries_that_changed(collection, ex
     collection.remove("ferry-en")
     with collection._database.read() as connection:
         kept, count = collection._index.entries(connection), len(read)
-        fresh = Index().entries(connection)
+        fresh = Index(collection.model.encoder.width).entries(connection)
     assert (count, kept["row"].tolist(), kept["entry"].tobytes()) == (
         1,
         fresh["row"].tolist(),
@@ -173,7 +172,7 @@ def test_what_is_stored_is_made_again_when_its_code_or_its_places_change(tmp_pat
     script = (
         "from newsprism.credibility.default import *;"
         "from newsprism.text.profile import profile_version;"
-        "print(verdict_version(Weights()), profile_version(Weights()))"
+        "print(verdict_version(Model()), profile_version(Model()))"
     )
 
     def versions():
@@ -199,8 +198,9 @@ def test_the_core_count_heeds_a_containers_quota(monkeypatch):
 def test_a_worker_ends_with_its_parent_where_the_system_goes_on_naming_it():
     with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as parent:
         script = (
-            f"import os, time; from newsprism.runtime.workers import _serve_only; os.getppid = lambda: {parent.pid};"
-            f"_serve_only({parent.pid}); print(flush=True); time.sleep(100)"
+            "import os, time; from newsprism.runtime.workers import _serve_only, settings;"
+            f"os.getppid = lambda: {parent.pid};"
+            f"_serve_only({parent.pid}, settings()); print(flush=True); time.sleep(100)"
         )
         with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as worker:
             worker.stdout.readline()

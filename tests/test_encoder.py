@@ -11,7 +11,7 @@ from newsprism.encoder.source import PIECES_FILE, REPOSITORY, REVISION, WEIGHTS_
 from newsprism.encoder.truncation import MAX_PIECES, pieces_read
 from newsprism.encoder.vectors import encode
 from newsprism.examples import EXAMPLES
-from newsprism.weights import Weights
+from newsprism.model import Model
 
 
 @pytest.fixture(scope="module")
@@ -31,7 +31,7 @@ def test_vectors_agree_with_the_reference_implementation(texts):
 
     from newsprism.research.encoder.network import BASE_NAMES
 
-    tensors, settings = Weights().load("encoder")
+    tensors, settings = Model().load("encoder")
     bert = AutoModel.from_pretrained(REPOSITORY, revision=REVISION, num_hidden_layers=settings["layers"])
     shipped = {}
     for layer, (name, parts), kind in product(
@@ -49,7 +49,9 @@ def test_vectors_agree_with_the_reference_implementation(texts):
         assert encoder_ids(pieces).tolist() == tokenizer(text, add_special_tokens=False)["input_ids"]
         with torch.no_grad():
             states = bert(torch.tensor([[0, *encoder_ids(pieces_read(pieces)), 2]])).last_hidden_state
-        cosines.append(encode([pieces])[0] @ torch.nn.functional.normalize(states.mean(1))[0].numpy())
+        cosines.append(
+            encode(Model().encoder, [pieces])[0] @ torch.nn.functional.normalize(states.mean(1))[0].numpy()
+        )
     assert min(cosines) > 0.997
     assert np.mean(cosines) > 0.999
 
@@ -78,7 +80,7 @@ def test_the_training_recipe_runs(write, tmp_path, monkeypatch):
     )
     newsprism.refit(tmp_path / "data", tmp_path / "mine", only="encoder")
 
-    (trained, _), (shipped, _) = Weights(tmp_path / "mine").load("encoder"), Weights().load("encoder")
+    (trained, _), (shipped, _) = Model(tmp_path / "mine").load("encoder"), Model().load("encoder")
     assert {n: t.shape for n, t in trained.items() if "layers" in n} == {
         n: t.shape for n, t in shipped.items() if "layers" in n
     }
@@ -91,7 +93,9 @@ def test_the_training_recipe_runs(write, tmp_path, monkeypatch):
 
 def test_a_vector_does_not_depend_on_its_batch(texts):
     pieces = [split_pieces(text) for text in texts]
-    assert np.array_equal(encode(pieces), np.concatenate([encode([one]) for one in pieces]))
+    assert np.array_equal(
+        encode(Model().encoder, pieces), np.concatenate([encode(Model().encoder, [one]) for one in pieces])
+    )
 
 
 @pytest.fixture

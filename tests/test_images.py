@@ -3,6 +3,7 @@ import io
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import pytest
 from PIL import Image
@@ -46,7 +47,7 @@ def server():
 
 
 def test_images_are_downloaded_only_when_asked_and_only_once(server, tmp_path, monkeypatch):
-    monkeypatch.setattr(images, "cache_root", lambda: tmp_path)
+    monkeypatch.setattr(images, "process_settings", lambda: SimpleNamespace(cache=tmp_path))
     address, asked = server
     articles = [Article(title="A", image=f"{address}/moved")]
     assert images.find_images(articles, images.IMAGE_SETTINGS) == [None]

@@ -167,11 +167,11 @@ def test_a_file_that_is_piped_in_is_not_overwritten(write):
 
 
 def test_an_interrupted_run_ends_quietly_and_resumes(cli, write, tmp_path, monkeypatch):
-    from newsprism.runtime.cache import cache_root
+    from newsprism.runtime.settings import settings
 
     (cache := tmp_path / "cache").mkdir()
     newsprism.stories(EXAMPLES)
-    for folder in cache_root().glob("*-*"):
+    for folder in settings().cache.glob("*-*"):
         (cache / folder.name).symlink_to(folder)
     monkeypatch.setenv("NEWSPRISM_CACHE", str(cache))
     path = write("a.jsonl", many_rows(1500))

@@ -2,6 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from newsprism import Article
+from newsprism.model import Model
+from newsprism.text.doc import Doc
 from newsprism.text.language import language_of
 from newsprism.text.mentions import find_mentions
 from newsprism.text.names import name_key
@@ -9,12 +12,15 @@ from newsprism.text.numbers import find_numbers
 from newsprism.text.sentences import MAX_SENTENCE_CHARACTERS, sentence_spans
 from newsprism.text.sparse import weighted_bag
 from newsprism.text.times import find_times
-from newsprism.text.words import fold, lexicon
-from newsprism.weights import Weights
+from newsprism.text.words import Span, fold
+
+
+def doc(text, lang):
+    return Doc(Article(text=text), Model(), lang)
 
 
 def words(text, lang):
-    return lexicon(lang, Weights()).split(text)
+    return doc(text, lang).words
 
 
 @pytest.mark.parametrize(
@@ -34,7 +40,7 @@ def words(text, lang):
     ],
 )
 def test_places(lang, text, places):
-    assert {term.label for term in find_mentions(words(text, lang), lang).places} == places
+    assert {term.label for term in find_mentions(doc(text, lang)).places} == places
 
 
 @pytest.mark.parametrize(
@@ -71,8 +77,8 @@ def test_names_meet_across_spellings():
 
 
 def test_a_surname_is_the_same_name_as_the_full_one():
-    text = words("Yesterday the baker Isla Moncur spoke. Nobody doubts Moncur.", "en")
-    assert [term.label for term in find_mentions(text, "en").names] == ["Isla Moncur"]
+    text = doc("Yesterday the baker Isla Moncur spoke. Nobody doubts Moncur.", "en")
+    assert [term.label for term in find_mentions(text).names] == ["Isla Moncur"]
 
 
 @pytest.mark.parametrize(
@@ -116,3 +122,27 @@ def test_sentences_cover_any_text_in_order(part, repeats, lang):
 def test_the_heaviest_terms_stay_and_ties_go_to_the_lowest_key(weights, count):
     ranked = sorted(range(len(weights)), key=lambda key: -weights[key])
     assert weighted_bag(dict(enumerate(weights))).heaviest(count).keys.tolist() == sorted(ranked[:count])
+
+
+def test_a_span_is_located_in_the_article_as_it_was_given():
+    text = (
+        "😀 See https://example.org/Lyon for R&amp;D.\nＦｕｌｌ ﬁgures: 1,500 LEFT M&#225;LAGA for New  York."
+    )
+    read = Doc(Article(title=" FERRY LEAVES ISTANBUL ", text=text), Model(), "en")
+    located = map(
+        read.locate,
+        [*read.numbers, *read.places[:1], Span("", len(read.words.words) - 5, len(read.words.words) - 3)],
+    )
+    assert [(at.field, getattr(read.article, at.field)[at.start : at.end]) for at in located] == [
+        ("text", "1,500"),
+        ("title", "ISTANBUL"),
+        ("text", "LEFT M&#225;LAGA"),
+    ]
+
+
+def test_every_word_of_the_examples_is_where_it_is_said_to_be(examples):
+    for article in examples.values():
+        read = Doc(article, Model())
+        for number, word in enumerate(read.words.words):
+            field, start, end = read.locate(Span(word.text, number, number + 1))
+            assert fold(word.text) in fold(getattr(article, field)[start:end])

@@ -11,8 +11,7 @@ GERMAN = Article(
 
 
 @pytest.fixture
-def translator(tmp_path, monkeypatch):
-    monkeypatch.setattr(translation, "cache_root", lambda: tmp_path)
+def translator(empty_cache, monkeypatch):
     return Translator("google/flan-t5-small", "", torch.device("cpu"))
 
 

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from newsprism.article import Article
     from newsprism.clustering.story import Story
     from newsprism.collection.feeds.settings import Polling
-    from newsprism.collection.filters import Filter
+    from newsprism.collection.storage.filters import Filter
     from newsprism.collection.store import Collection
     from newsprism.credibility.verdict import Verdict
     from newsprism.errors import NewsprismError, SkippedInput
@@ -47,7 +47,7 @@ os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 _HOMES = {
     "Article": "article",
     "Collection": "collection.store",
-    "Filter": "collection.filters",
+    "Filter": "collection.storage.filters",
     "Polling": "collection.feeds.settings",
     "Comparison": "similarity.evidence",
     "NewsprismError": "errors",

@@ -15,7 +15,7 @@ from newsprism.catalogue.selection import (
     Location,
     Running,
     checker_for,
-    default_weights,
+    model_for,
     rater_for,
 )
 from newsprism.credibility.verdict import UNTESTED_LANGUAGE, Verdict
@@ -30,14 +30,15 @@ from newsprism.formats.articles import (
 )
 from newsprism.formats.options import OnSkip, ReadOptions, warn_of_skip
 from newsprism.formats.pairs import Pairs, read_pairs, rows_of
+from newsprism.model import Model
 from newsprism.runtime.progress import log
 from newsprism.runtime.records import MappedSequence
 from newsprism.runtime.workers import Compute
 from newsprism.similarity.evidence import Comparison, explain
 from newsprism.similarity.scorer import Scores, score_pairs
+from newsprism.text.doc import Doc
 from newsprism.text.language import language_counts
-from newsprism.text.profile import Profile, spooled_profiles
-from newsprism.weights import Weights
+from newsprism.text.profile import Profile, profiles_of, spooled_profiles, warn_of_unsupported
 
 if TYPE_CHECKING:
     from newsprism.clustering.story import Story
@@ -80,10 +81,10 @@ def stories(
     from newsprism.clustering.story import find_stories
 
     checked_breadth(breadth)
-    weights, listed = default_weights(system, "stories"), _read(articles, ReadOptions())
-    with spooled_profiles(listed, weights, Compute(device, cluster)) as packed:
+    model, listed = model_for(system, "stories"), _read(articles, ReadOptions())
+    with spooled_profiles(listed, model, Compute(device, cluster)) as packed:
         profiles = MappedSequence(packed, Profile.unpack)
-        return find_stories(listed, profiles, breadth, weights, brief=isinstance(listed, SpooledArticles))
+        return find_stories(listed, profiles, breadth, model, brief=isinstance(listed, SpooledArticles))
 
 
 def score(
@@ -117,12 +118,13 @@ def score(
 
 def compare(a: ArticleInput, b: ArticleInput, *, system: Location | None = None) -> Comparison:
     """Score two articles and gather the evidence. A string is a path; give text as `Article(text=...)`."""
-    weights = default_weights(system, "similarity")
-    first, second = (only_article(read(item), item) for item in (a, b))
-    with spooled_profiles([first, second], weights) as packed:
-        [scores] = score_pairs([(0, 1)], [first.id, second.id], packed, weights)
-        lang_a, lang_b = (Profile.unpack(profile).lang for profile in packed)
-        return explain(first, second, (lang_a, lang_b), scores, weights)
+    model = model_for(system, "similarity")
+    first, second = (Doc(only_article(read(item), item), model) for item in (a, b))
+    model.prepare()
+    packed = [profile.pack() for profile in profiles_of([first, second], model)]
+    warn_of_unsupported(Counter([first.lang, second.lang]))
+    [scores] = score_pairs([(0, 1)], [first.article.id, second.article.id], packed, model)
+    return explain(first, second, scores, model)
 
 
 def check(
@@ -200,15 +202,15 @@ def refit_parts(data: Path, out: Path, only: str | None, options: ReadOptions) -
 
     corpus = data / "credibility" / "train"
     if only == "encoder":
-        import_research("newsprism.research.encoder.recipe").train_encoder(data, Weights(out), options)
+        import_research("newsprism.research.encoder.recipe").train_encoder(data, Model(out), options)
         return
     if only == "credibility" or (only is None and corpus.is_dir()):
         train_graph = import_research("newsprism.research.credibility.default").train_graph
-        refit.refit_credibility(corpus if corpus.is_dir() else data, train_graph, Weights(out), options)
+        refit.refit_credibility(corpus if corpus.is_dir() else data, train_graph, Model(out), options)
     if only == "stories":
-        refit.refit_stories(data, Weights(out), options)
+        refit.refit_stories(data, Model(out), options)
     elif only != "credibility":
-        refit.refit_similarity(data, Weights(out), options)
+        refit.refit_similarity(data, Model(out), options)
 
 
 def only_article(articles: Sequence[Article], origin: object) -> Article:

@@ -18,18 +18,18 @@ from newsprism.catalogue import (
     system_info,
 )
 from newsprism.errors import InputError, ModelError
+from newsprism.model import Model
 from newsprism.runtime.records import picked
 from newsprism.runtime.workers import Compute
 from newsprism.similarity.scorer import Scores, score_pairs, scorer
 from newsprism.text.profile import spooled_profiles
-from newsprism.weights import Weights
 
 if TYPE_CHECKING:
     from newsprism.credibility.checker import Checker
 
 Location = str | os.PathLike[str]
 
-_PARTS = ("similarity", "stories", "credibility")
+_PARTS = ("similarity", "stories", "credibility", "encoder")
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Rater(Protocol):
 
 @dataclass(frozen=True)
 class DefaultRater:
-    weights: Weights
+    model: Model
 
     def rate(self, pairs: Sequence[tuple[Article, Article]]) -> list[Scores]:
         rows = {article: row for row, article in enumerate(dict.fromkeys(chain.from_iterable(pairs)))}
@@ -66,32 +66,32 @@ class DefaultRater:
         compute: Compute,
     ) -> list[Scores]:
         """Only the articles that a pair names are read."""
-        scorer(self.weights)  # Unreadable weights should show before the long part.
+        scorer(self.model)  # Unreadable weights should show before the long part.
         named = sorted(set(chain.from_iterable(pairs)))
         slots = {row: slot for slot, row in enumerate(named)}
         renumbered = [(slots[a], slots[b]) for a, b in pairs]
-        with spooled_profiles(picked(articles, named), self.weights, compute) as packed:
-            return score_pairs(renumbered, picked(ids, named), packed, self.weights)
+        with spooled_profiles(picked(articles, named), self.model, compute) as packed:
+            return score_pairs(renumbered, picked(ids, named), packed, self.model)
 
     def concepts(self, articles: Sequence[Article]) -> None:
         return None
 
 
-def resolve(system: Location | None) -> Weights | SystemInfo:
+def resolve(system: Location | None) -> Model | SystemInfo:
     """Weights of the default's kind, shipped or refitted; or which of the papers' systems is meant."""
     if system is None or system == DEFAULT:
-        return Weights()
+        return Model()
     folder = Path(system).resolve()
-    if any(map(Weights(folder).has, _PARTS)):
-        return Weights(folder)
+    if any(map(Model(folder).has, _PARTS)):
+        return Model(folder)
     return saved_system_info(folder) or system_info(str(system))
 
 
-def default_weights(system: Location | None, part: str) -> Weights:
-    weights = resolve(system)
-    if not (isinstance(weights, Weights) and weights.has(part)):
+def model_for(system: Location | None, part: str) -> Model:
+    model = resolve(system)
+    if not (isinstance(model, Model) and model.has(part)):
         raise ModelError(f"{system} has no fitted {part}.json. `newsprism refit` makes one.")
-    return weights
+    return model
 
 
 def shared_out(running: Running, systems: Sequence[Location]) -> list[Running]:
@@ -132,11 +132,9 @@ def checker_for(system: Location | None, running: Running) -> "Checker":
     from newsprism.credibility.default import default_checker
 
     return _research_system(system, "credibility", running) or default_checker(
-        default_weights(system, "credibility"), Compute(running.device, running.cluster)
+        model_for(system, "credibility"), Compute(running.device, running.cluster)
     )
 
 
 def rater_for(system: Location | None, running: Running) -> Rater:
-    return _research_system(system, "similarity", running) or DefaultRater(
-        default_weights(system, "similarity")
-    )
+    return _research_system(system, "similarity", running) or DefaultRater(model_for(system, "similarity"))

@@ -16,11 +16,11 @@ from newsprism.cli.options import (
     output_option,
 )
 from newsprism.cli.run import Run, with_reading, with_run
-from newsprism.cli.stored import db_option, mode_option, opened, with_filter
+from newsprism.cli.stored import collection_system_option, db_option, mode_option, opened, with_filter
 from newsprism.runtime.progress import log
 
 if TYPE_CHECKING:
-    from newsprism.collection.filters import Filter
+    from newsprism.collection.storage.filters import Filter
 
 _OUTCOMES = {"removed": "Removed earlier, and left out without --restore"}
 
@@ -34,6 +34,7 @@ _OUTCOMES = {"removed": "Removed earlier, and left out without --restore"}
 )
 @click.option("--restore", is_flag=True, help="Take back articles that you have removed.")
 @breadth_option(note="A new collection keeps it; `regroup` changes it.")
+@collection_system_option
 @device_option
 @cluster_option
 @with_reading
@@ -45,6 +46,7 @@ def add(
     replace: bool,
     restore: bool,
     breadth: float | None,
+    system: str | None,
     device: str,
     cluster: str | None,
 ) -> None:
@@ -57,7 +59,7 @@ def add(
 
     run.guard(inputs, output, db=db)
     articles = run.read(inputs)
-    additions = opened(db, create=True, breadth=breadth).add(
+    additions = opened(db, create=True, breadth=breadth, system=system).add(
         articles, replace=replace, restore=restore, device=device, cluster=cluster, on_skip=run.skip
     )
     run.emit(map(as_row, additions), columns_of(Addition), output, lambda: None)
@@ -89,13 +91,13 @@ def search(
     from newsprism.api import only_article
     from newsprism.report.results import SEARCH_COLUMNS, search_row
     from newsprism.report.terminal import show_rows
-    from newsprism.text.profile import start_loading_models
+    from newsprism.text.profile import start_loading
 
     if (query is None) == (like is None):
         raise click.UsageError("Give either a QUERY or --like.")
     run.guard([like] if like else [], output, db=db)
     collection = opened(db)
-    start_loading_models()
+    start_loading(collection.model)
     wanted = only_article(run.read([like]), like) if like else query or ""
     rows = list(map(search_row, collection.search(wanted, mode=mode, where=where, limit=limit)))
     shown = [{name: row[name] for name in ("score", "lang", "title", "source", "story")} for row in rows]
@@ -159,8 +161,9 @@ def merge(run: Run, story: str, into: str, db: Path) -> None:
 @db_option
 @output_option
 @breadth_option(note="The collection keeps it.")
+@collection_system_option
 @with_run
-def regroup(run: Run, db: Path, output: Path | None, breadth: float | None) -> None:
+def regroup(run: Run, db: Path, output: Path | None, breadth: float | None, system: str | None) -> None:
     """Group all of a collection's articles anew.
 
     The larger part of a story keeps its id, and your moves and merges stand.
@@ -168,7 +171,7 @@ def regroup(run: Run, db: Path, output: Path | None, breadth: float | None) -> N
     from newsprism.report.results import as_row
 
     run.guard([], output, db=db)
-    done = as_row(opened(db).regroup(breadth=breadth))
+    done = as_row(opened(db, system=system).regroup(breadth=breadth))
     run.emit([done], list(done), output, lambda: None)
     log.info(
         "Stories: {stories:,}, from {stories_before:,} · Moved: {moved:,} of {articles:,} articles".format(

@@ -15,7 +15,7 @@ from newsprism.runtime.progress import log
 
 if TYPE_CHECKING:
     from newsprism.collection.feeds.polling import Poll
-    from newsprism.collection.filters import Filter
+    from newsprism.collection.storage.filters import Filter
 
 _DEFAULT_PORT = 8750
 
@@ -80,7 +80,7 @@ def watch(run: Run, sources: tuple[str, ...], db: Path, once: bool, **polling: A
 @with_run
 def feeds(run: Run, db: Path, output: Path | None, unwanted: str | None) -> None:
     """List the feeds that a collection follows, and how each has fared."""
-    from newsprism.collection.feeds.subscriptions import Subscription
+    from newsprism.collection.storage.subscriptions import Subscription
     from newsprism.report import terminal, wording
     from newsprism.report.results import as_row, columns_of
 
@@ -129,9 +129,9 @@ def track(
 
     Without QUERY, list the saved queries.
     """
-    from newsprism.collection.facets import Tally
-    from newsprism.collection.tracking import Tracker
-    from newsprism.collection.views import StoredStory
+    from newsprism.collection.storage.facets import Tally
+    from newsprism.collection.storage.trackers import Tracker
+    from newsprism.collection.storage.views import StoredStory
     from newsprism.formats.output import whole_file
     from newsprism.report.atom import ENTRIES, atom_feed
     from newsprism.report.results import as_row, columns_of

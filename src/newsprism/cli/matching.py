@@ -45,12 +45,13 @@ def stories(
     INPUT is a table, JSON, text, page, feed or WARC file, a folder of these, an address, or - for standard
     input.
     """
-    from newsprism.text.profile import WORTH_PROCESSES, start_loading_models
+    from newsprism.catalogue.selection import model_for
+    from newsprism.text.profile import WORTH_PROCESSES, start_loading
 
     run.guard(inputs, output, html)
     articles = run.read(inputs)
     if 0 < len(articles) < WORTH_PROCESSES and device == "cpu" and not cluster:
-        start_loading_models()
+        start_loading(model_for(system, "stories"))
     # These load meanwhile.
     from newsprism import api
     from newsprism.clustering.story import ROW_COLUMNS, story_rows
@@ -74,10 +75,11 @@ def stories(
 def compare(run: Run, a: str, b: str, as_json: bool, html: Path | None, system: str | None) -> None:
     """Say how alike two articles are, and why."""
     from newsprism import api
-    from newsprism.text.profile import start_loading_models
+    from newsprism.catalogue.selection import model_for
+    from newsprism.text.profile import start_loading
 
     run.guard([a, b], html=html)
-    start_loading_models()
+    start_loading(model_for(system, "similarity"))
     comparison = api.compare(*(api.only_article(run.read([path]), path) for path in (a, b)), system=system)
     if html:
         from newsprism.report.pages import write_html

@@ -1,7 +1,6 @@
 """What every command shares: reading its input, writing its rows, and its exit status."""
 
 import logging
-import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -15,6 +14,7 @@ import click
 from newsprism.cli.options import reading_options, running_options
 from newsprism.errors import InputError, NewsprismError
 from newsprism.runtime.progress import log
+from newsprism.runtime.settings import use
 
 if TYPE_CHECKING:
     from newsprism.article import Article
@@ -104,12 +104,12 @@ def with_run(command: Callable[..., None]) -> Callable[..., None]:
         reading = {
             name: given.pop(name) for name in ("date_order", "encoding", "allow_private") if name in given
         }
-        if model:
-            os.environ["NEWSPRISM_MODEL"] = model
         log.handlers, log.propagate = [logging.StreamHandler()], False
         log.setLevel(logging.ERROR if quiet else logging.INFO)
         sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
         try:
+            if model:
+                use(base_model=Path(model))
             run = Run(given.pop("column", {}), **reading)
             command(run, **given)
             sys.stdout.flush()

@@ -20,6 +20,9 @@ db_option = click.option(
     show_default=True,
     help="The collection's file.",
 )
+collection_system_option = click.option(
+    "--system", metavar="DIR", help="Use this refitted model, or `default`. The collection keeps it."
+)
 mode_option = click.option(
     "--mode",
     type=click.Choice(["auto", "meaning", "exact"]),
@@ -35,11 +38,15 @@ _FILTERS = {
 }
 
 
-def opened(db: Path, create: bool = False, breadth: float | None = None) -> "Collection":
+def opened(
+    db: Path, create: bool = False, breadth: float | None = None, system: str | None = None
+) -> "Collection":
     """The collection, which is closed when the command ends."""
     from newsprism.collection.store import Collection
 
-    return click.get_current_context().with_resource(Collection(db, create=create, breadth=breadth))
+    return click.get_current_context().with_resource(
+        Collection(db, create=create, breadth=breadth, system=system)
+    )
 
 
 def with_filter(command: Callable[..., None]) -> Callable[..., None]:
@@ -47,7 +54,7 @@ def with_filter(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def wrapper(*run: Any, **given: Any) -> None:
-        from newsprism.collection.filters import Filter
+        from newsprism.collection.storage.filters import Filter
 
         where = Filter(**{name: given.pop(name) for name in _FILTERS})
         command(*run, where=where, **given)

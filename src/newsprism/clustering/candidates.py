@@ -1,13 +1,13 @@
 """The few pairs worth scoring: nearest vectors, and articles that share rare terms."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from newsprism.clustering.pairs import distinct_pairs
 from newsprism.clustering.vectors import gists, leads, quantised
-from newsprism.encoder.prepare import WIDTH
 from newsprism.runtime.workers import core_count, in_threads
 from newsprism.text.profile import Profile
 from newsprism.text.sparse import look_up
@@ -22,19 +22,18 @@ _QUERIES_SCANNED = 40_000
 _FILTER_BITS = 22
 _BLOCK = 512
 
-INDEX_ENTRY = np.dtype(
-    [
-        ("vector", "i1", WIDTH),
-        ("scale", "<f4"),
-        ("terms", "<u4", _WORDS + _NAMES),
-        ("weights", "u1", _WORDS + _NAMES),
-    ]
-)
-"""What an article is found by: its lead's vector or, for want of one, its gist; and its weightiest terms."""
+
+@cache
+def entry_type(width: int) -> np.dtype:
+    """What an article is found by: a quantised vector of its lead or else its gist, and its main terms."""
+    terms = _WORDS + _NAMES
+    return np.dtype(
+        [("vector", "i1", width), ("scale", "<f4"), ("terms", "<u4", terms), ("weights", "u1", terms)]
+    )
 
 
 def index_entries(profiles: Sequence[Profile]) -> np.ndarray:
-    entries = np.zeros(len(profiles), INDEX_ENTRY)
+    entries = np.zeros(len(profiles), entry_type(len(profiles[0].vector) if profiles else 1))
     for first in range(0, len(profiles), _BLOCK):
         block, own = profiles[first : first + _BLOCK], entries[first : first + _BLOCK]
         vectors = leads(block)
@@ -93,7 +92,9 @@ def _nearest_by_index(
 ) -> np.ndarray:
     from usearch.index import Index
 
-    index = Index(ndim=WIDTH, metric="cos", dtype="i8", expansion_add=64, expansion_search=48)
+    index = Index(
+        ndim=entries["vector"].shape[1], metric="cos", dtype="i8", expansion_add=64, expansion_search=48
+    )
     # On several threads the index, and so the stories, would differ from run to run.
     index.add(np.flatnonzero(eligible), entries["vector"][eligible], threads=1)
     found = index.search(queries["vector"].copy(), count, threads=core_count())

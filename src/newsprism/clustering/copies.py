@@ -8,9 +8,9 @@ import numpy as np
 
 from newsprism.article import Article
 from newsprism.clustering.reprints import Wording, is_reprint
+from newsprism.model import Model
 from newsprism.text.profile import Profile
 from newsprism.text.sparse import cosine
-from newsprism.weights import Weights
 
 _MIN_COSINE = 0.6
 _MAX_DAYS = 30
@@ -19,7 +19,7 @@ _ORIGINALS_COMPARED = 4
 
 
 def find_originals(
-    articles: Sequence[Article], profiles: Sequence[Profile], weights: Weights, settled: np.ndarray
+    articles: Sequence[Article], profiles: Sequence[Profile], model: Model, settled: np.ndarray
 ) -> np.ndarray:
     """Each article's original, which may be itself: the earliest, then longest, text that it reprints.
 
@@ -28,7 +28,7 @@ def find_originals(
 
     @lru_cache(maxsize=1024)
     def worded(row: int) -> Wording:
-        return Wording(articles[row], profiles[row].lang, weights)
+        return Wording(articles[row], profiles[row].lang, model)
 
     def reprints(row: int, other: int) -> bool:
         ours, theirs = profiles[row], profiles[other]

@@ -1,6 +1,6 @@
 """From profiles to groups. A batch and a collection take the same steps: a batch's context is empty."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -15,12 +15,12 @@ from newsprism.clustering.roundups import find_roundups
 from newsprism.clustering.same_event import MAX_BREADTH, partnered, partnered_share, same_event
 from newsprism.clustering.table import ProfileTable
 from newsprism.clustering.term_counts import TermCounts
-from newsprism.clustering.vectors import Whitening
+from newsprism.clustering.vectors import Spaces
 from newsprism.errors import InputError
+from newsprism.model import Model
 from newsprism.runtime.progress import progress_bar
 from newsprism.runtime.records import picked
 from newsprism.text.profile import Profile
-from newsprism.weights import Weights
 
 _NEVER = -1e6
 _SIDES = 2**31
@@ -64,19 +64,19 @@ class Texts:
         articles: Sequence[Article],
         profiles: Sequence[Profile],
         context: Context,
-        whitening: Mapping[str, Whitening],
-        weights: Weights,
+        spaces: Spaces,
+        model: Model,
     ) -> None:
         # Left in, copies would fill each other's lists of neighbours and make their words look common.
-        self.originals = find_originals(articles, profiles, weights, context.settled)
+        self.originals = find_originals(articles, profiles, model, context.settled)
         self.rows, self.slots = np.unique(self.originals, return_inverse=True)
         distinct = picked(profiles, self.rows)
         self.roundups, entries = (
-            find_roundups(picked(articles, self.rows), distinct, weights),
+            find_roundups(picked(articles, self.rows), distinct, model),
             index_entries(distinct),
         )
         self.a, self.b = candidate_pairs(entries, ~self.roundups)
-        self.table = ProfileTable(distinct, whitening, context.counts, context.settled[self.rows])
+        self.table = ProfileTable(distinct, spaces, context.counts, context.settled[self.rows])
 
 
 def checked_breadth(breadth: float) -> float:
@@ -90,19 +90,19 @@ def cluster(
     profiles: Sequence[Profile],
     context: Context,
     breadth: float,
-    weights: Weights,
+    model: Model,
 ) -> Assignment:
     """Group articles that the caller has sorted by content, so that input order cannot matter."""
-    model = same_event(weights)
+    event = same_event(model)
     with progress_bar("Grouping", 3, "steps") as bar:
-        texts = Texts(articles, profiles, context, model.whitening, weights)
+        texts = Texts(articles, profiles, context, event.spaces, model)
         bar.update()
         sides, pairs = context.sides[texts.rows], np.reshape(context.parted, (-1, 2))
         parted = pair_keys(pairs[:, 0], pairs[:, 1], _SIDES)
 
         def allowed_score(a: np.ndarray, b: np.ndarray) -> np.ndarray:
             forbidden = np.isin(pair_keys(sides[a], sides[b], _SIDES), parted)
-            return np.where(forbidden, _NEVER, model(texts.table, a, b))
+            return np.where(forbidden, _NEVER, event(texts.table, a, b))
 
         score = RememberedScores(allowed_score, len(texts.rows))
         units = np.unique(context.units[texts.rows], return_inverse=True)[1]
@@ -111,7 +111,7 @@ def cluster(
         has_partner, new = partnered(len(units), a, b, score(a, b)), ~context.settled[texts.rows]
         bar.update()
         share = partnered_share(context.recent[0] + has_partner[new].sum(), context.recent[1] + new.sum())
-        groups = link(units, a, b, score, model.threshold(share, breadth))
+        groups = link(units, a, b, score, event.threshold(share, breadth))
         bar.update()
     return Assignment(
         groups[texts.slots], texts.originals, texts.roundups[texts.slots], has_partner[texts.slots]

@@ -9,15 +9,12 @@ from functools import cached_property
 import numpy as np
 
 from newsprism.article import Article
-from newsprism.text.names import name_positions
-from newsprism.text.numbers import find_numbers
+from newsprism.model import Model
+from newsprism.text.doc import Doc, readable_text
 from newsprism.text.outlets import without_attribution
-from newsprism.text.places import find_places
-from newsprism.text.profile import readable_headline, readable_text
 from newsprism.text.terms import shingles
 from newsprism.text.times import calendar_words
-from newsprism.text.words import Words, lexicon
-from newsprism.weights import Weights
+from newsprism.text.words import Words
 
 _MIN_SHARED = 0.7
 # A text that adds as much again as it reprints is a report of its own.
@@ -32,16 +29,15 @@ _SETS_OFF = re.compile(r"[:|()\[\]!–—»«]| - ")
 class Wording:
     """An article's words, less what a reprinting outlet may change: bylines, datelines and its name."""
 
-    def __init__(self, article: Article, lang: str, weights: Weights) -> None:
-        split = lexicon(lang, weights).split
-        self._text, self._lang = split(without_attribution(readable_text(article))), lang
-        self.headline = split(readable_headline(article) if article.title.strip() else "")
+    def __init__(self, article: Article, lang: str, model: Model) -> None:
+        self._doc = doc = Doc(article, model, lang, without_attribution(readable_text(article)))
+        self._text, self.headline = doc.words, doc.headline_words if article.title.strip() else Words([], [])
         self.shingles = shingles(self._text.words)
 
     @cached_property
     def facts(self) -> dict[tuple, set[str]]:
         """The numbers, places and names, each filed under the words beside it."""
-        return _facts(self._text, self._lang)
+        return _facts(self._doc)
 
     @cached_property
     def stems(self) -> str:
@@ -112,22 +108,23 @@ def _harmless(own: Wording, other: Wording, start: int, end: int, added: bool) -
     return added and any(f" {_stems(own.headline, *phrase)} " in other.stems for phrase in phrases)
 
 
-def _facts(text: Words, lang: str) -> dict[tuple, set[str]]:
+def _facts(doc: Doc) -> dict[tuple, set[str]]:
+    text = doc.words
     keys, gaps = [0, 0, *(word.key for word in text.words), 0, 0], [*text.gaps, ")"]
     facts: dict[tuple, set[str]] = defaultdict(set)
 
     def beside(start: int, end: int) -> tuple[tuple, tuple]:
         return ("before", *keys[start : start + 2]), ("after", *keys[end + 2 : end + 4])
 
-    for value, start, end in find_numbers(text, lang):
+    for value, start, end in doc.numbers:
         for spot in beside(start, end):
             facts["number", spot].add(value)
-    for place, start, end in find_places(text, lang):
+    for place, start, end in doc.places:
         for spot in beside(start, end):
             facts["place", spot].add(str(place))
     # A village may be too small for the gazetteer, so a changed name counts too, on stricter terms.
-    calendar = [i for i, word in enumerate(text.words) if word.text.lower() in calendar_words(lang)]
-    for i in {*name_positions(text), *calendar}:
+    calendar = [i for i, word in enumerate(text.words) if word.text.lower() in calendar_words(doc.lang)]
+    for i in {*doc.names, *calendar}:
         # Initials alone in brackets are a station's or an agency's credit.
         if not (text.words[i].text.isupper() and gaps[i].endswith("(") and gaps[i + 1].startswith(")")):
             facts[beside(i, i + 1)].add(text.words[i].folded)

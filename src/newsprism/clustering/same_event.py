@@ -11,9 +11,9 @@ from newsprism.clustering.format_1 import Format1Head
 from newsprism.clustering.linkage import PairScore, Threshold
 from newsprism.clustering.network import Network
 from newsprism.clustering.table import ProfileTable
-from newsprism.clustering.vectors import Whitening
+from newsprism.clustering.vectors import Spaces, Whitening
+from newsprism.model import Model, until_refitted
 from newsprism.runtime.workers import in_threads
-from newsprism.weights import Weights, until_refitted
 
 MAX_BREADTH = 3
 
@@ -30,7 +30,7 @@ class Head(Protocol):
 class SameEvent:
     """The log odds of one event. The "lexical" head serves languages that the transformer does not know."""
 
-    whitening: Mapping[str, Whitening]
+    spaces: Spaces
     heads: Mapping[str, tuple[Sequence[str], Head]]
     """For each head, its features and its model."""
     ordinary: Threshold = Threshold(0)  # noqa: RUF009
@@ -60,8 +60,10 @@ class SameEvent:
         return Threshold(self.ordinary.base - breadth, self.ordinary.ease, kept * allowance)
 
     def tensors(self) -> dict[str, np.ndarray]:
-        parts: dict[str, Any] = {name: head for name, (_, head) in self.heads.items()} | dict(self.whitening)
-        return {key: tensor for name, part in parts.items() for key, tensor in part.tensors(name).items()}
+        heads: dict[str, Any] = {name: head for name, (_, head) in self.heads.items()}
+        return self.spaces.tensors() | {
+            key: tensor for name, head in heads.items() for key, tensor in head.tensors(name).items()
+        }
 
 
 def partnered(size: int, a: np.ndarray, b: np.ndarray, scores: np.ndarray) -> np.ndarray:
@@ -80,14 +82,14 @@ def in_blocks(measure: PairScore, a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 
 @until_refitted
-def same_event(weights: Weights) -> SameEvent:
-    tensors, settings = weights.load("stories")
+def same_event(model: Model) -> SameEvent:
+    tensors, settings = model.load("stories")
     if settings["format"] == 1:
         old = {name: Format1Head(tensors, settings, name) for name in settings["features"]}
         heads = {name: (head.features, head) for name, head in old.items()}
-        return SameEvent(same_event(Weights()).whitening, heads, Threshold(settings["threshold"]))
+        return SameEvent(same_event(Model()).spaces, heads, Threshold(settings["threshold"]))
     return SameEvent(
-        {name: Whitening.from_tensors(tensors, name) for name in ("lead", "gist")},
+        Spaces(model.encoder, *(Whitening.from_tensors(tensors, name) for name in ("lead", "gist"))),
         {name: (names, Network.from_tensors(tensors, name)) for name, names in settings["features"].items()},
         Threshold(settings["threshold"], settings["ease"]),
         settings["allowances"],

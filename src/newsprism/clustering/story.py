@@ -13,12 +13,12 @@ from newsprism.article import Article
 from newsprism.clustering.pipeline import Context, cluster
 from newsprism.clustering.reprints import came_later
 from newsprism.clustering.vectors import unit_rows
+from newsprism.model import Model
 from newsprism.runtime.progress import progress_bar
 from newsprism.runtime.records import picked
 from newsprism.text.language import SUPPORTED
 from newsprism.text.mentions import merge_terms, unpack_key_terms
 from newsprism.text.profile import Profile
-from newsprism.weights import Weights
 
 ROW_COLUMNS = (
     *("id", "story", "title", "lang", "lang_supported", "published", "source", "url", "copy_of", "roundup"),
@@ -72,7 +72,7 @@ def find_stories(
     articles: Sequence[Article],
     profiles: Sequence[Profile],
     breadth: float,
-    weights: Weights,
+    model: Model,
     brief: bool = False,
 ) -> list[Story]:
     """The stories, those with the most independent texts first. `brief` ones hold only abridged articles."""
@@ -85,7 +85,7 @@ def find_stories(
     ids = [keys[row][1] for row in order]
     del keys
     articles, profiles = picked(articles, order), picked(profiles, order)
-    groups, originals, roundups, _ = cluster(articles, profiles, Context.empty(len(ids)), breadth, weights)
+    groups, originals, roundups, _ = cluster(articles, profiles, Context.empty(len(ids)), breadth, model)
     by_group = np.argsort(groups, kind="stable")
     stories = []
     with progress_bar("Naming", len(articles)) as bar:

@@ -1,14 +1,14 @@
 """Profiles side by side as matrices, so that thousands of pairs can be compared in one step."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from itertools import compress
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from newsprism.clustering.term_counts import COUNTED, TermCounts
-from newsprism.clustering.vectors import Whitening, gists, headline_gists, headlines, leads, quantised
+from newsprism.clustering.vectors import Spaces, gists, headline_gists, headlines, leads, quantised
 from newsprism.text.profile import Profile
 from newsprism.text.sparse import SparseVector
 
@@ -43,7 +43,7 @@ class ProfileTable:
     def __init__(
         self,
         profiles: Sequence[Profile],
-        whitening: Mapping[str, Whitening],
+        spaces: Spaces,
         counts: TermCounts | None = None,
         counted: np.ndarray | None = None,
     ) -> None:
@@ -62,7 +62,7 @@ class ProfileTable:
                 parts[kind, "weights"] += np.rint(_ONE * weights).astype(np.uint16).tobytes()
                 parts[kind, "keys"] += np.concatenate([bag.keys for bag in listed]).tobytes()
                 parts[kind, "sizes"] += np.array([len(bag.keys) for bag in listed], np.int32).tobytes()
-            for kind, vectors in _vectors(block, whitening).items():
+            for kind, vectors in _vectors(block, spaces).items():
                 for part, values in zip(("rows", "scales"), quantised(vectors), strict=True):
                     parts[kind, part] += values.tobytes()
             facts = [(langs.setdefault(p.lang, len(langs)), p.supported, p.day, p.form[0]) for p in block]
@@ -108,11 +108,11 @@ class ProfileTable:
         return products * (our_scales[a] * their_scales[b])
 
 
-def _vectors(profiles: Sequence[Profile], whitening: Mapping[str, Whitening]) -> dict[str, np.ndarray]:
+def _vectors(profiles: Sequence[Profile], spaces: Spaces) -> dict[str, np.ndarray]:
     return {
         "lead": (vectors := leads(profiles)),
-        "whitened lead": whitening["lead"](vectors),
-        "headline": whitening["lead"](headlines(profiles)),
-        "gist": whitening["gist"](gists(profiles)),
-        "headline gist": whitening["gist"](headline_gists(profiles)),
+        "whitened lead": spaces.lead(vectors),
+        "headline": spaces.lead(headlines(profiles)),
+        "gist": spaces.gist(gists(profiles)),
+        "headline gist": spaces.gist(headline_gists(profiles, spaces.encoder)),
     }

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from newsprism.encoder.pieces import piece_vectors
+from newsprism.encoder.protocol import Encoder
 from newsprism.text.profile import Profile
 
 
@@ -27,6 +27,17 @@ class Whitening(NamedTuple):
         return unit_rows((vectors - self.mean) @ self.matrix) * vectors.any(axis=1, keepdims=True)
 
 
+class Spaces(NamedTuple):
+    """An encoder, with the whitening of its contextual vectors and of its static ones."""
+
+    encoder: Encoder
+    lead: Whitening
+    gist: Whitening
+
+    def tensors(self) -> dict[str, np.ndarray]:
+        return self.lead.tensors("lead") | self.gist.tensors("gist")
+
+
 def unit_rows(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
 
@@ -43,12 +54,14 @@ def gists(profiles: Sequence[Profile]) -> np.ndarray:
     return np.array([profile.gist for profile in profiles], np.float32)
 
 
-def headline_gists(profiles: Sequence[Profile]) -> np.ndarray:
+def headline_gists(profiles: Sequence[Profile], encoder: Encoder) -> np.ndarray:
     bags = [profile.headline_pieces for profile in profiles]
     pieces, columns = np.unique(np.concatenate([bag.keys for bag in bags]), return_inverse=True)
     weights = np.concatenate([bag.weights for bag in bags])
     starts = np.cumsum([0, *(len(bag.keys) for bag in bags)])
-    return unit_rows(csr_array((weights, columns, starts), (len(bags), len(pieces))) @ piece_vectors(pieces))
+    return unit_rows(
+        csr_array((weights, columns, starts), (len(bags), len(pieces))) @ encoder.piece_vectors(pieces)
+    )
 
 
 def quantised(vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

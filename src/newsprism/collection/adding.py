@@ -5,20 +5,20 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from sqlite3 import Connection
 
 from newsprism.article import Article
 from newsprism.article.traits import Traits
-from newsprism.collection.database import AMONG, Database, column, listed
 from newsprism.collection.matching import Arrival, Decision, Matcher, Outcome, Rules
 from newsprism.collection.storage import imports, sightings, versions
+from newsprism.collection.storage.contents import rows_of
+from newsprism.collection.storage.database import Connection, Database
 from newsprism.collection.storage.sightings import Subject
+from newsprism.collection.storage.views import story_id_of
 from newsprism.collection.storing import BATCH, Profiled, Storer, profile_key
 from newsprism.formats.reading import Reading
 from newsprism.runtime.records import MappedSequence, RecordFile
 from newsprism.runtime.workers import Compute
 from newsprism.text.profile import profile_job
-from newsprism.weights import Weights
 
 Origin = Callable[[Connection, str], int]
 """Given a digest of the input, the number of its import. It raises if the import must not go on."""
@@ -54,7 +54,7 @@ class Adder:
         on_progress: Callable[[int, int], None] | None = None,
     ) -> Additions:
         expected, counts, digest = self._expected(arrivals, rules)
-        packed = profile_job(Weights(), compute).run(expected, ahead=2 * BATCH)
+        packed = profile_job(self._storer.model, compute).run(expected, ahead=2 * BATCH)
         profiled = zip(map(profile_key, expected), packed, strict=True)
         additions, decisions, done = Additions(), list[tuple[str, Decision]](), 0
         for batch, count in zip(_batches(arrivals), counts, strict=True):
@@ -70,11 +70,10 @@ class Adder:
             if on_progress and count:
                 on_progress(done := done + count, len(expected))
         next(profiled, None)
-        query = "SELECT stories.id FROM articles JOIN stories ON number = story WHERE articles.id = ?"
         with self._database.read() as connection:
             for given, (outcome, id_, _) in decisions:
-                stories = [] if outcome in ("refused", "removed") else column(connection, query, id_)
-                additions.append(Addition(id_, stories[0] if stories else None, outcome, given))
+                story = None if outcome in ("refused", "removed") else story_id_of(connection, id_)
+                additions.append(Addition(id_, story, outcome, given))
         return additions
 
     def _expected(
@@ -108,7 +107,7 @@ class Adder:
         rules.claims.update(matcher.claims)
         versions.keep(
             connection,
-            column(connection, f"SELECT row FROM articles WHERE id {AMONG}", listed(matcher.to_store)),
+            rows_of(connection, None, matcher.to_store),
         )
         versions.keep_unstored(connection, import_, matcher.superseded)
         self._storer.store(connection, [(article, import_) for article in matcher.to_store.values()], ready)

@@ -4,15 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import chain, count
-from sqlite3 import Connection
 from typing import Literal, NamedTuple
 
 from newsprism.article import Article
 from newsprism.article.identity import completed, corrected, is_misdated, is_verbatim, sameness
 from newsprism.article.traits import IdKind, Traits, traits_of, with_suffix
-from newsprism.collection.contents import load_article
-from newsprism.collection.database import column
 from newsprism.collection.storage import sightings
+from newsprism.collection.storage.contents import load_article, stored_row
+from newsprism.collection.storage.database import Connection
 from newsprism.collection.storage.sightings import Subject
 
 Outcome = Literal["added", "replaced", "unchanged", "refused", "removed"]
@@ -138,8 +137,8 @@ class Matcher:
     def _current(self, id_: str) -> Article | None:
         if id_ in self.to_store:
             return self.to_store[id_]
-        rows = column(self._connection, "SELECT row FROM articles WHERE id = ?", id_)
-        return load_article(self._connection, rows[0]) if rows else None
+        row = stored_row(self._connection, id_)
+        return load_article(self._connection, row["row"]) if row else None
 
     def _newcomer(self, article: Article, traits: Traits) -> Decision:
         if traits.id_kind == IdKind.OWN and self._current(article.id):

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, partial
-from sqlite3 import Connection
 from typing import NamedTuple
 
 import numpy as np
@@ -16,12 +15,13 @@ from newsprism.clustering.pipeline import Assignment, Context, cluster
 from newsprism.clustering.same_event import partnered_share, same_event
 from newsprism.clustering.table import ProfileTable
 from newsprism.clustering.term_counts import TermCounts
-from newsprism.collection.contents import NewProfiles, load_article, load_profile, load_profiles
 from newsprism.collection.storage import members
-from newsprism.collection.storage.breadth import load_breadth
+from newsprism.collection.storage.contents import NewProfiles, load_article, load_profile, load_profiles
+from newsprism.collection.storage.database import Connection
 from newsprism.collection.storage.members import StoredMember
+from newsprism.collection.storage.settings import load_breadth
+from newsprism.model import Model
 from newsprism.runtime.records import MappedSequence
-from newsprism.weights import Weights
 
 _RECENT_TEXTS = 3000
 # This keeps the cost of adding an article level, however large the collection grows.
@@ -61,26 +61,31 @@ class RecentTerms:
         self._until = row
 
 
-def place_all(connection: Connection, breadth: float) -> Placement:
+def place_all(connection: Connection, breadth: float, model: Model) -> Placement:
     stored = members.all_members(connection)
     rows, sides = [member.row for member in stored], np.array([member.story for member in stored])
     context = replace(Context.empty(len(rows)), sides=sides, parted=members.parted_stories(connection))
     articles = MappedSequence(rows, partial(load_article, connection))
-    return Placement(stored, cluster(articles, load_profiles(connection, rows), context, breadth, Weights()))
+    return Placement(stored, cluster(articles, load_profiles(connection, rows), context, breadth, model))
 
 
 class Placer:
     """Places one batch. Those of its articles that are no copies are added to `counts`."""
 
     def __init__(
-        self, connection: Connection, counts: TermCounts, articles: Sequence[Article], made: NewProfiles
+        self,
+        connection: Connection,
+        counts: TermCounts,
+        articles: Sequence[Article],
+        made: NewProfiles,
+        model: Model,
     ) -> None:
         self._connection, self._counts, self._articles, self._made = connection, counts, articles, made
         self._breadth, self._recent = (
             load_breadth(connection),
             members.recent_partners(connection, _RECENT_TEXTS),
         )
-        self._stored_profile = cache(partial(load_profile, connection))
+        self._stored_profile, self._model = cache(partial(load_profile, connection)), model
 
     def place(self, index: np.ndarray) -> Placement:
         stored, intact = self._gather(self._touched(index[-_LATEST_COMPARED:]))
@@ -98,7 +103,7 @@ class Placer:
         profiles = [
             self._made.profiles[i] if isinstance(i, int) else self._stored_profile(i.row) for i in items
         ]
-        return Placement(items, cluster(articles, profiles, context, self._breadth, Weights()))
+        return Placement(items, cluster(articles, profiles, context, self._breadth, self._model))
 
     def _touched(self, index: np.ndarray) -> list[StoredMember]:
         """The stored texts that a new article comes close to."""
@@ -108,11 +113,11 @@ class Placer:
         near = [m for m in members.members_at(self._connection, np.unique(found)) if not m.original]
         if not near:
             return []
-        rows, model = np.array([member.row for member in near]), same_event(Weights())
+        rows, model = np.array([member.row for member in near]), same_event(self._model)
         present = np.isin(found, rows)
         profiles = [*map(self._stored_profile, rows.tolist()), *self._made.profiles]
         a, b = distinct_pairs(rows.searchsorted(found[present]), asking[present] + len(rows), len(profiles))
-        table = ProfileTable(profiles, model.whitening, self._counts, counted=np.ones(len(profiles), bool))
+        table = ProfileTable(profiles, model.spaces, self._counts, counted=np.ones(len(profiles), bool))
         least = model.threshold(partnered_share(*self._recent), self._breadth).lowest - _REACH
         return [near[i] for i in np.unique(a[model(table, a, b) >= least])]
 

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 
-from newsprism.collection.contents import last_row
-from newsprism.collection.database import Database
-from newsprism.collection.editing import Editor
 from newsprism.collection.placing import place_all
-from newsprism.collection.storage.breadth import save_breadth
+from newsprism.collection.storage.contents import last_row
+from newsprism.collection.storage.database import Database
+from newsprism.collection.storage.editor import Editor
 from newsprism.collection.storage.members import all_members
+from newsprism.collection.storage.settings import save_breadth
 from newsprism.collection.writing import Writer
+from newsprism.model import Model
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,10 +22,10 @@ class Regrouping:
     stories: int
 
 
-def regroup(database: Database, breadth: float) -> Regrouping:
+def regroup(database: Database, breadth: float, model: Model) -> Regrouping:
     # The long part only reads, so that other programs can go on adding.
     with database.read() as connection:
-        placement = place_all(connection, breadth) if last_row(connection) else None
+        placement = place_all(connection, breadth, model) if last_row(connection) else None
     with database.write() as connection:
         save_breadth(connection, breadth)
         before = [member.story for member in all_members(connection)]

@@ -6,9 +6,10 @@ from newsprism.article import Article
 from newsprism.clustering.candidates import index_entries
 from newsprism.encoder.pieces import split_pieces
 from newsprism.encoder.vectors import encode
-from newsprism.text.profile import Profile, article_words, profile_articles
+from newsprism.model import Model
+from newsprism.text.doc import Doc
+from newsprism.text.profile import Profile, profiles_of
 from newsprism.text.sparse import look_up, shared_weights
-from newsprism.weights import Weights
 
 # A tracked query gathers the articles that reach this. docs/figures.md says how it was chosen.
 RELEVANT = 0.47
@@ -20,10 +21,10 @@ _EXPECTED_GAIN, _PENALTY = 0.1, 2
 
 
 class Query:
-    def __init__(self, text: str) -> None:
-        [self.profile] = profile_articles([article := Article(title=text)], Weights())
+    def __init__(self, text: str, model: Model) -> None:
+        self.text, words = text, (doc := Doc(Article(title=text), model)).words.words
+        self.profile = Profile.unpack(profiles_of([doc], model)[0].pack())
         self.entry = index_entries([self.profile])
-        words = article_words(article, self.profile.lang, Weights()).words
         keys = []
         if len(words) in _SHORT_QUERY and self.profile.supported:
             keys = list(
@@ -31,7 +32,7 @@ class Query:
             )
         rests = [split_pieces(" ".join(word.text for word in words if word != key)) for key in keys]
         self._keys = np.array([key.key for key in keys], np.uint32)
-        self._gains = self.profile.vector.astype(np.float32) - encode(rests)
+        self._gains = self.profile.vector.astype(np.float32) - encode(model.encoder, rests)
 
     def relevance(self, cosine: float, profile: Profile) -> float:
         coverage = np.square(shared_weights(self.profile.words, profile.words)[0]).sum()

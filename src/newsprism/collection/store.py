@@ -6,70 +6,100 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import date, datetime
 from pathlib import Path
-from sqlite3 import Connection
 from typing import Any, Self
 
 from newsprism.article import Article
+from newsprism.catalogue.selection import Location, resolve
 from newsprism.clustering.pipeline import checked_breadth
-from newsprism.collection import user_edits, views
+from newsprism.clustering.same_event import same_event
+from newsprism.collection import user_edits
 from newsprism.collection.adding import Adder, Additions
-from newsprism.collection.contents import (
-    load_article,
-    load_verdict,
-    row_of,
-    save_verdict,
-)
-from newsprism.collection.database import AMONG, Database, column, listed
-from newsprism.collection.editing import Editor, story_number
-from newsprism.collection.facets import FACETS, Facet, Tally, commonest, published_between, tallies
 from newsprism.collection.feeds.polling import Poll, Poller
 from newsprism.collection.feeds.settings import Polling
-from newsprism.collection.feeds.subscriptions import Subscriptions
-from newsprism.collection.filters import Filter, moment
-from newsprism.collection.index import Index
 from newsprism.collection.matching import Arrival, Rules
 from newsprism.collection.regrouping import Regrouping, regroup
 from newsprism.collection.reindex import Reindexer
 from newsprism.collection.relevance import Query
 from newsprism.collection.search import best_matches, checked_query
-from newsprism.collection.storage import imports, sightings, versions
-from newsprism.collection.storage.breadth import load_breadth
+from newsprism.collection.storage import imports, sightings, versions, views
+from newsprism.collection.storage.contents import (
+    article_count,
+    load_article,
+    load_verdict,
+    row_of,
+    rows_before,
+    rows_of,
+    save_verdict,
+)
+from newsprism.collection.storage.database import Connection, Database
+from newsprism.collection.storage.editor import Editor, story_number
+from newsprism.collection.storage.facets import FACETS, Facet, Tally, commonest, published_between, tallies
+from newsprism.collection.storage.filters import Filter, moment
 from newsprism.collection.storage.imports import Import, Kind
+from newsprism.collection.storage.index import Index
+from newsprism.collection.storage.settings import load_breadth, load_model_folder, save_model_folder
+from newsprism.collection.storage.subscriptions import Subscriptions
+from newsprism.collection.storage.sweeping import ask_for_sweep, sweep
+from newsprism.collection.storage.trackers import Tracker
 from newsprism.collection.storage.versions import Version
+from newsprism.collection.storage.words import Mode, is_exact
 from newsprism.collection.storing import Storer
-from newsprism.collection.sweeping import ask_for_sweep, sweep
-from newsprism.collection.tracking import Coverage, Tracker, Trackers
+from newsprism.collection.tracking import Coverage, Trackers
 from newsprism.collection.undoing import Undone, undo
-from newsprism.collection.words import Mode, is_exact
 from newsprism.credibility.default import default_checker, verdict_version
 from newsprism.credibility.verdict import Verdict
-from newsprism.errors import InputError, NotFound, StorageError
+from newsprism.errors import InputError, ModelError, NotFound, StorageError
 from newsprism.formats.articles import Articles, spool_articles
 from newsprism.formats.options import OnSkip, ReadOptions, warn_of_skip
 from newsprism.formats.output import OUTPUT_SUFFIXES, check_destination, write_rows
+from newsprism.model import Model
 from newsprism.runtime.records import MappedSequence
 from newsprism.runtime.workers import Compute
-from newsprism.weights import Weights
 
 
 class Collection:
     """Articles and their stories in one file, which threads and processes can share.
 
     `breadth` is as for `stories`, and is kept in the file. Once there are articles, `regroup` changes it.
+    `system` is a folder that `refit` has made, or "default". It is kept in the file too.
     """
 
     def __init__(
-        self, path: str | os.PathLike[str], *, create: bool = True, breadth: float | None = None
+        self,
+        path: Location,
+        *,
+        create: bool = True,
+        breadth: float | None = None,
+        system: Location | None = None,
     ) -> None:
         checked_breadth(breadth or 0)
-        self._database, self._index = Database(Path(path), create), Index()
-        self._storer = Storer(self._database, self._index)
+        self._database = Database(Path(path), create)
+        self.model = self._model(system)
+        self._index = Index(self.model.encoder.width)
+        self._storer = Storer(self._database, self._index, self.model)
         self._adder = Adder(self._database, self._storer)
-        self._update_profiles = Reindexer(self._database).update_profiles
+        self._update_profiles = Reindexer(self._database, self.model).update_profiles
         self.feeds = Subscriptions(self._database)
-        self.trackers = Trackers(self._database, self._index)
+        self.trackers = Trackers(self._database, self._index, self.model)
         if breadth is not None and breadth != self.breadth:
             self._start_with(breadth)
+
+    def _model(self, system: Location | None) -> Model:
+        with self._database.read() as connection:
+            recorded = load_model_folder(connection)
+        if system is None and recorded and not Path(recorded).is_dir():
+            raise ModelError(
+                f"{self._database.path} uses the model in {recorded}, which is gone. "
+                "Name its new place, or `default`, with: newsprism regroup --system DIR"
+            )
+        if not isinstance(model := resolve(system or recorded), Model):
+            raise ModelError("A collection takes the default system, or a folder that `refit` has made.")
+        if (model.own and str(model.own)) != recorded:
+            # One that cannot be loaded must not be recorded.
+            same_event(model)
+            with self._database.write() as connection:
+                save_model_folder(connection, model.own)
+        return model
 
     def _start_with(self, breadth: float) -> None:
         if len(self):
@@ -97,7 +127,7 @@ class Collection:
 
     def __len__(self) -> int:
         with self._database.read() as connection:
-            return column(connection, "SELECT count(*) FROM articles")[0]
+            return article_count(connection)
 
     def add(
         self,
@@ -160,8 +190,7 @@ class Collection:
         with self._editing() as editor:
             rows = {row_of(editor.connection, id_) for id_ in ([ids] if isinstance(ids, str) else ids)}
             if before:
-                query = "SELECT row FROM articles WHERE time < ?"
-                rows.update(column(editor.connection, query, moment(before).timestamp()))
+                rows.update(rows_before(editor.connection, moment(before).timestamp()))
             sightings.mark_removed(editor.connection, rows)
             versions.discard(editor.connection, rows)
             editor.remove(sorted(rows))
@@ -175,27 +204,27 @@ class Collection:
         with self._editing() as editor:
             row = row_of(editor.connection, article)
             return editor.id_of(
-                user_edits.move(editor, row, story_number(editor.connection, story) if story else None)
+                user_edits.move(
+                    editor, row, story_number(editor.connection, story) if story else None, self.model
+                )
             )
 
     def merge(self, story: str, into: str) -> str:
         """Make one story part of another, whose id is returned. The old id still resolves."""
         with self._editing() as editor:
             home = story_number(editor.connection, into)
-            user_edits.merge(editor, story_number(editor.connection, story), home)
+            user_edits.merge(editor, story_number(editor.connection, story), home, self.model)
             return editor.id_of(home)
 
     def regroup(self, *, breadth: float | None = None) -> Regrouping:
         """Group all the articles anew, at the present breadth or a new one. Moves and merges stand."""
         breadth = self.breadth if breadth is None else checked_breadth(breadth)
         self._update_profiles()
-        return regroup(self._database, breadth)
+        return regroup(self._database, breadth, self.model)
 
     def mark(self, story: str, *, pinned: bool | None = None, dismissed: bool | None = None) -> None:
         with self._database.write() as connection:
-            query = """UPDATE stories SET pinned = coalesce(?, pinned), dismissed = coalesce(?, dismissed)
-                WHERE number = ?"""
-            connection.execute(query, (pinned, dismissed, story_number(connection, story)))
+            Editor(connection).mark(story_number(connection, story), pinned, dismissed)
 
     def article(self, id_: str) -> Article:
         with self._database.read() as connection:
@@ -203,19 +232,15 @@ class Collection:
 
     def entry(self, id_: str) -> views.Entry:
         with self._database.read() as connection:
-            return views.entries(connection, "row = ?", row_of(connection, id_))[0]
+            return views.entry_at(connection, row_of(connection, id_))
 
     def entries(
         self, story: str | None = None, *, where: Filter = Filter(), limit: int = 100, offset: int = 0
     ) -> list[views.Entry]:
         """A story's articles by date, or all articles in the order that they were added."""
-        condition, values = where.condition()
         with self._database.read() as connection:
-            if story:
-                condition, values = f"story = ? AND {condition}", [story_number(connection, story), *values]
-            order = "time, row" if story else "row"
             return views.entries(
-                connection, f"{condition} ORDER BY {order} LIMIT ? OFFSET ?", *values, limit, offset
+                connection, story_number(connection, story) if story else None, where, (limit, offset)
             )
 
     def story(self, id_: str, *, languages: Sequence[str] = ()) -> views.StoredStory:
@@ -247,8 +272,7 @@ class Collection:
         """Counts by day, country, language and source: of a story's articles, or of those with these ids."""
         with self._database.read() as connection:
             number = story_number(connection, story) if story else None
-            query = f"SELECT row FROM articles WHERE story = ? OR id {AMONG}"
-            return tallies(connection, column(connection, query, number, listed(articles)))
+            return tallies(connection, rows_of(connection, number, articles))
 
     def published_between(self, first: date, last: date) -> int:
         """How many articles have a date from the first day to the last."""
@@ -273,7 +297,7 @@ class Collection:
             raise InputError("A search's limit must be at least 1, and its offset at least 0.")
         self._update_profiles()
         with self._database.read() as connection:
-            best = best_matches(connection, self._index, query, mode, where, limit + offset)
+            best = best_matches(connection, self._index, query, mode, where, limit + offset, self.model)
             return views.scored_entries(connection, dict(best[offset:]))
 
     def track(self, query: str, *, mode: Mode = "auto") -> Tracker:
@@ -305,12 +329,12 @@ class Collection:
 
     def verdict(self, id_: str) -> Verdict:
         """How a stored article reads. It is worked out on first asking, and kept."""
-        version = verdict_version(Weights())
+        version = verdict_version(self.model)
         with self._database.read() as connection:
             if kept := load_verdict(connection, row := row_of(connection, id_), version):
                 return kept
             article = load_article(connection, row)
-        [verdict] = default_checker(Weights()).stream([article])
+        [verdict] = default_checker(self.model).stream([article])
         if not self._database.read_only:
             with self._database.write() as connection:
                 save_verdict(connection, row, version, verdict)
@@ -351,8 +375,8 @@ class Collection:
         self._storer.warm_up()
         sample = Article(text="A ferry ran aground off Naxos on Tuesday.")
         self.search(sample, limit=1)
-        Query(sample.text)
-        list(default_checker(Weights()).stream([sample]))
+        Query(sample.text, self.model)
+        list(default_checker(self.model).stream([sample]))
 
     @contextmanager
     def _editing(self) -> Iterator[Editor]:

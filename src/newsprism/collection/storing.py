@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from sqlite3 import Connection
 
 from newsprism.article import Article
-from newsprism.collection.contents import NewProfiles, last_row
-from newsprism.collection.database import Database
-from newsprism.collection.editing import Editor
-from newsprism.collection.index import Index
 from newsprism.collection.placing import Placer, RecentTerms
-from newsprism.collection.words import index_words
+from newsprism.collection.storage import imports
+from newsprism.collection.storage.contents import NewProfiles, last_row, stored_row
+from newsprism.collection.storage.database import Connection, Database
+from newsprism.collection.storage.editor import Editor
+from newsprism.collection.storage.index import Index
+from newsprism.collection.storage.words import index_words
 from newsprism.collection.writing import Writer
+from newsprism.model import Model
 from newsprism.text.profile import profile_job
-from newsprism.weights import Weights
 
 # Larger batches share more of the work of placing, and keep other writers waiting for longer.
 BATCH = 512
@@ -27,8 +27,8 @@ def profile_key(article: Article) -> tuple[str, str | None]:
 
 
 class Storer:
-    def __init__(self, database: Database, index: Index) -> None:
-        self._database, self._index, self._terms = database, index, RecentTerms()
+    def __init__(self, database: Database, index: Index, model: Model) -> None:
+        self._database, self._index, self.model, self._terms = database, index, model, RecentTerms()
 
     def warm_up(self) -> None:
         if self._database.read_only:
@@ -63,19 +63,19 @@ class Storer:
         if late := [article for article in articles if profile_key(article) not in ready]:
             ready = {
                 **ready,
-                **dict(zip(map(profile_key, late), profile_job(Weights()).run(late), strict=True)),
+                **dict(zip(map(profile_key, late), profile_job(self.model).run(late), strict=True)),
             }
-        found = (
-            connection.execute("SELECT * FROM articles WHERE id = ?", [a.id]).fetchone() for a in articles
-        )
+        found = (stored_row(connection, article.id) for article in articles)
         former = {position: row for position, row in enumerate(found) if row}
         editor.remove([row["row"] for row in former.values()])
         made = NewProfiles([ready[profile_key(article)] for article in articles])
-        placement = Placer(connection, self._terms.before(connection), articles, made).place(entries)
+        placement = Placer(connection, self._terms.before(connection), articles, made, self.model).place(
+            entries
+        )
         rows = Writer(editor, placement, articles, made.profiles, former).write()
-        made.save(connection, rows)
+        made.save(connection, rows, self.model)
         for row, (article, import_) in zip(rows, batch, strict=True):
             index_words(connection, row, article)
-            connection.execute("UPDATE articles SET import = ? WHERE row = ?", (import_, row))
+            imports.credit(connection, import_, row)
         editor.finish()
         self._terms.counted_until(last_row(connection))

@@ -1,18 +1,16 @@
 """Take an import out, and leave the collection as though it had never come."""
 
 from dataclasses import dataclass
-from sqlite3 import Connection
 
 from newsprism.article.traits import traits_of
-from newsprism.collection.contents import load_article
-from newsprism.collection.database import Database
-from newsprism.collection.editing import Editor
 from newsprism.collection.storage import imports, sightings, versions
+from newsprism.collection.storage.contents import load_article
+from newsprism.collection.storage.database import Connection, Database
+from newsprism.collection.storage.editor import Editor
+from newsprism.collection.storage.sweeping import ask_for_sweep
 from newsprism.collection.storage.versions import Version
 from newsprism.collection.storing import BATCH, Storer, profile_key
-from newsprism.collection.sweeping import ask_for_sweep
 from newsprism.text.profile import profile_job
-from newsprism.weights import Weights
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,12 +28,12 @@ def undo(database: Database, storer: Storer, number: int) -> Undone:
     with database.write() as connection:
         imports.check_exists(connection, number)
         # A feed would bring everything back.
-        connection.execute("DELETE FROM feeds WHERE import = ?", [number])
+        imports.unfollow(connection, number)
     restored = 0
     while True:
         with database.read() as connection:
             expected = [version.article for version in _to_restore(connection, number).values()]
-        ready = dict(zip(map(profile_key, expected), profile_job(Weights()).run(expected), strict=True))
+        ready = dict(zip(map(profile_key, expected), profile_job(storer.model).run(expected), strict=True))
         with storer.transaction() as connection:
             imports.check_exists(connection, number)
             if not (wanted := _to_restore(connection, number)):
@@ -44,16 +42,14 @@ def undo(database: Database, storer: Storer, number: int) -> Undone:
             storer.store(
                 connection, [(version.article, version.import_id) for version in wanted.values()], ready
             )
-            connection.executemany("DELETE FROM versions WHERE number = ?", [[version] for version in wanted])
+            versions.delete(connection, wanted)
         restored += len(wanted)
 
 
 def _to_restore(connection: Connection, number: int) -> dict[int, Version]:
     """A batch of the versions that it replaced, unless another import has brought the same new wording."""
-    query = """SELECT row, id FROM articles WHERE import = ?1
-        AND id IN (SELECT article FROM versions WHERE import != ?1)"""
     wanted: dict[int, Version] = {}
-    for row, id_ in connection.execute(query, [number]):
+    for row, id_ in imports.replacing(connection, number):
         earlier = [item for item in versions.earlier(connection, id_).items() if item[1].import_id != number]
         now, before = traits_of(load_article(connection, row)), traits_of(earlier[-1][1].article)
         if now.wording == before.wording or not sightings.other_imports(connection, id_, number, now):
@@ -65,26 +61,18 @@ def _to_restore(connection: Connection, number: int) -> dict[int, Version]:
 
 def _take_out(connection: Connection, number: int) -> tuple[int, int]:
     """How many articles went, and how many stay."""
-    query = """SELECT row, id, import FROM articles
-        WHERE import = ?1 OR id IN (SELECT article FROM sightings WHERE import = ?1)"""
     unwanted, kept = [], 0
-    for row, id_, credited in connection.execute(query, [number]).fetchall():
+    for row, id_, credited in imports.brought(connection, number):
         if not (others := sightings.other_imports(connection, id_, number)):
             unwanted.append(row)
             continue
         kept += 1
         if credited == number:
             same = sightings.other_imports(connection, id_, number, traits_of(load_article(connection, row)))
-            connection.execute("UPDATE articles SET import = ? WHERE row = ?", ((same or others)[0], row))
+            imports.credit(connection, (same or others)[0], row)
     versions.discard(connection, unwanted)
     (editor := Editor(connection)).remove(unwanted)
     editor.finish()
-    for statement in (
-        "DELETE FROM versions WHERE import = ?",
-        "UPDATE sightings SET import = NULL WHERE import = ? AND removed",
-        "DELETE FROM sightings WHERE import = ?",
-        "DELETE FROM imports WHERE number = ?",
-    ):
-        connection.execute(statement, [number])
+    imports.delete(connection, number)
     ask_for_sweep(connection)
     return len(unwanted), kept

@@ -3,12 +3,12 @@
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from sqlite3 import Row
 
 from newsprism.article import Article
-from newsprism.collection.editing import Editor
 from newsprism.collection.placing import Placement
 from newsprism.collection.storage import members
+from newsprism.collection.storage.database import Row
+from newsprism.collection.storage.editor import Editor
 from newsprism.collection.storage.new_articles import insert_article
 from newsprism.collection.succession import Part, successors
 from newsprism.text.profile import Profile

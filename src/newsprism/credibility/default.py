@@ -29,10 +29,9 @@ from newsprism.credibility.verdict import (
     WEAK_EVIDENCE,
     Verdict,
 )
-from newsprism.encoder.vectors import prepare_encoder
+from newsprism.model import Model, until_refitted
 from newsprism.runtime.jobs import Job
 from newsprism.runtime.workers import Compute
-from newsprism.weights import Weights, until_refitted
 
 
 def joined(graph_logits: np.ndarray, phrase_logits: np.ndarray) -> np.ndarray:
@@ -49,31 +48,23 @@ def suspicion(logits: np.ndarray) -> np.ndarray:
 class DefaultChecker:
     labels: Sequence[str] = LABELS
 
-    def __init__(self, weights: Weights, compute: Compute = Compute()) -> None:
-        self.weights, self.compute = weights, compute
-        self.tensors, settings = weights.load("credibility")
+    def __init__(self, model: Model, compute: Compute = Compute()) -> None:
+        self.model, self.compute = model, compute
+        self.tensors, settings = model.load("credibility")
         self.graph, self.phrases = SentenceGraph(self.tensors), PhraseModel(self.tensors)
         self.thresholds: Mapping[str, Mapping[str, float]] = settings["thresholds"]
 
     def stream(self, articles: Sequence[Article], explain: bool = True) -> Iterator[Verdict]:
-        work = partial(_check_chunk, explain=explain)
+        work, version = partial(_check_chunk, self.model, explain), partial(verdict_version, self.model)
         description = "Checking" if explain else "Labelling"
-        job = Job(
-            description,
-            work,
-            verdict_version,
-            prepare_encoder,
-            self.weights,
-            self.compute,
-            worth_processes=150,
-        )
+        job = Job(description, work, version, partial(Model.prepare, self.model), self.compute, 150)
         with job.results(articles) as records:
             for row, article in enumerate(articles):
                 yield Verdict.unpack(records[row], article)
 
     def attention(self, reading: Reading) -> np.ndarray:
         words = reading.words[windows(len(reading.sentences), WINDOW)[0]]
-        [vectors], whole = sentence_vectors([words]), np.arange(len(words))[None]
+        [vectors], whole = sentence_vectors(self.model.encoder, [words]), np.arange(len(words))[None]
         _, [attention] = self.graph.forward(vectors, words, whole)
         return attention.mean(axis=0)
 
@@ -114,19 +105,19 @@ default_checker = until_refitted(DefaultChecker)
 
 
 @until_refitted
-def verdict_version(weights: Weights) -> str:
+def verdict_version(model: Model) -> str:
     """A verdict is cheap to make again, so any change to the code behind it counts."""
     package = Path(__file__).parents[1]
     code = [
         file for part in ("credibility", "encoder", "text") for file in sorted(package.glob(f"{part}/*.py"))
     ]
     digest = xxh3_64_hexdigest(b"".join(map(Path.read_bytes, code)))
-    return f"{weights.digest('encoder', 'credibility')}-{digest}"
+    return f"{model.digest('encoder', 'credibility')}-{digest}"
 
 
-def _check_chunk(articles: Sequence[Article], weights: Weights, device: str, explain: bool) -> list[bytes]:
-    checker, readings = default_checker(weights, Compute()), [read(article) for article in articles]
-    vectors = sentence_vectors([reading.words for reading in readings], device)
+def _check_chunk(model: Model, explain: bool, articles: Sequence[Article], device: str) -> list[bytes]:
+    checker, readings = default_checker(model, Compute()), [read(article) for article in articles]
+    vectors = sentence_vectors(model.encoder, [reading.words for reading in readings], device)
     return [
         checker.verdict(*parts, explain).pack() for parts in zip(articles, readings, vectors, strict=True)
     ]

@@ -67,8 +67,8 @@ def _piece_table() -> tuple[np.ndarray, np.ndarray]:
     return np.asarray(np.load(folder / "pieces.npy", mmap_mode="r")), 1 / np.load(folder / "lengths.npy")
 
 
-def piece_vectors(ids: np.ndarray) -> np.ndarray:
-    """Unit vectors from the embedding table, in which translations lie close together."""
+def base_vectors(ids: np.ndarray) -> np.ndarray:
+    """Unit vectors from the base model's embedding table, in which translations lie close together."""
     table, scales = _piece_table()
     rows = table.take(ids, axis=0).astype(np.float32)
     rows *= scales.take(ids)[:, None]

@@ -1,11 +1,11 @@
 """Find the base model's files, on the model hub or in the user's folder, and check their version."""
 
 import hashlib
-import os
 from pathlib import Path
 
 from newsprism.errors import ModelError
 from newsprism.runtime.progress import log
+from newsprism.runtime.settings import settings
 
 REPOSITORY = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
@@ -24,8 +24,8 @@ _HOW_TO_SUPPLY = (
 
 def model_files() -> dict[str, Path]:
     """The base model's files by name, checked to be those that the shipped weights were fitted on."""
-    folder = os.environ.get("NEWSPRISM_MODEL")
-    files = {name: Path(folder) / name if folder else _download(name) for name in _SHA256}
+    folder = settings().base_model
+    files = {name: folder / name if folder else _download(name) for name in _SHA256}
     for name, path in files.items():
         if not path.is_file():
             raise ModelError(f"{path} does not exist. {_HOW_TO_SUPPLY}")

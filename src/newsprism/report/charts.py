@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from newsprism.collection.facets import UNDATED, Tally
+from newsprism.collection.storage.facets import UNDATED, Tally
 
 _MOST_BARS, _FEWEST_BARS = 60, 7
 

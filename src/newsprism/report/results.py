@@ -4,7 +4,7 @@ from dataclasses import asdict, fields
 from datetime import datetime
 from typing import Any
 
-from newsprism.collection.views import Entry
+from newsprism.collection.storage.views import Entry
 
 SEARCH_COLUMNS = ("id", "story", "score", "title", "lang", "published", "source", "url", "copy_of")
 

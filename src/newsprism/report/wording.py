@@ -11,7 +11,7 @@ from newsprism.text.places import country_name
 
 if TYPE_CHECKING:
     from newsprism.clustering.story import Member, Story
-    from newsprism.collection.views import Entry
+    from newsprism.collection.storage.views import Entry
     from newsprism.similarity.evidence import Overlap
 
 CAVEAT = "This judges how a text is written, not whether it is true."

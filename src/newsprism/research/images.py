@@ -18,8 +18,8 @@ from newsprism.errors import InputError
 from newsprism.net.download import Request, download
 from newsprism.research.backbones import pretrained
 from newsprism.research.system import Settings
-from newsprism.runtime.cache import cache_root
 from newsprism.runtime.progress import log, progress_bar
+from newsprism.runtime.settings import settings as process_settings
 
 IMAGE_SETTINGS: Settings = {"download_images": False, "allow_private": False}
 MAX_BYTES = 20 * 2**20
@@ -68,7 +68,7 @@ def _find(address: str, settings: Settings) -> Path | str:
     try:
         path = Path(address)
         if "://" in address or address.startswith(("//", "\\\\")):
-            path = cache_root() / "images" / hashlib.sha256(address.encode()).hexdigest()
+            path = process_settings().cache / "images" / hashlib.sha256(address.encode()).hexdigest()
             if not settings["download_images"]:
                 return "it is an address, and is fetched only with --set download_images=true"
             if not path.exists():

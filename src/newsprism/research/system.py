@@ -13,8 +13,8 @@ from torch import Tensor, nn
 
 from newsprism.catalogue import DESCRIPTION_FILE, system_class
 from newsprism.errors import InputError, ModelError
+from newsprism.model import FORMAT
 from newsprism.runtime.progress import progress_bar
-from newsprism.weights import FORMAT
 
 Settings = dict[str, Any]
 

@@ -13,8 +13,8 @@ import transformers
 
 from newsprism.article import Article
 from newsprism.research.backbones import pretrained
-from newsprism.runtime.cache import cache_root
 from newsprism.runtime.progress import log, progress_bar
+from newsprism.runtime.settings import settings
 from newsprism.text.language import language_name, language_of
 from newsprism.text.sentences import sentence_spans
 
@@ -101,8 +101,8 @@ class Translator:
 
 def _opened_cache() -> sqlite3.Connection:
     """A damaged one is started anew."""
-    cache_root().mkdir(parents=True, exist_ok=True)
-    path = cache_root() / "translations.sqlite"
+    settings().cache.mkdir(parents=True, exist_ok=True)
+    path = settings().cache / "translations.sqlite"
     table = "CREATE TABLE IF NOT EXISTS translations (model, prompt, english, PRIMARY KEY (model, prompt))"
     try:
         (cache := sqlite3.connect(path, timeout=60)).execute(table)

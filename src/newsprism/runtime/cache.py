@@ -9,9 +9,8 @@ from functools import wraps
 from pathlib import Path
 from typing import ParamSpec, TypeVar
 
-from platformdirs import user_cache_path
-
 from newsprism.errors import ModelError
+from newsprism.runtime.settings import settings
 
 _SIZES = "sizes.json"
 
@@ -19,13 +18,9 @@ T = TypeVar("T")
 Keys = ParamSpec("Keys")
 
 
-def cache_root() -> Path:
-    return Path(os.environ.get("NEWSPRISM_CACHE") or user_cache_path("newsprism"))
-
-
 def cached_folder(name: str, build: Callable[[Path], None]) -> Path:
     """The cache folder `name`, which `build` fills on first use. It is built again if a file is cut."""
-    folder = cache_root() / name
+    folder = settings().cache / name
     if _is_whole(folder):
         return folder
     from filelock import FileLock

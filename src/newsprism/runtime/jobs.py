@@ -10,9 +10,9 @@ from xxhash import xxh3_128
 
 from newsprism.article import Article
 from newsprism.errors import ModelError
-from newsprism.runtime.cache import cache_root
 from newsprism.runtime.progress import log
 from newsprism.runtime.records import MappedSequence, RecordFile, picked
+from newsprism.runtime.settings import settings
 from newsprism.runtime.workers import (
     Compute,
     Pool,
@@ -23,7 +23,6 @@ from newsprism.runtime.workers import (
     processes,
     threads,
 )
-from newsprism.weights import Weights
 
 _LONG_RUN = 1000
 _SECONDS_KEPT = 7 * 86400
@@ -34,19 +33,19 @@ class Job:
     """Work that turns each article into bytes, here or on another machine."""
 
     description: str
-    work: Callable[[Sequence[Article], Weights, str], list[bytes]]
-    version: Callable[[Weights], str]
+    work: Callable[[Sequence[Article], str], list[bytes]]
+    """Takes the articles and a device."""
+    version: Callable[[], str]
     """Changes whenever the bytes would."""
     prepare: Callable[[], object]
     """Downloads and builds what the work needs on first use."""
-    weights: Weights
     compute: Compute
     worth_processes: int
     """From this many articles, processes make up for the time that they take to start."""
 
     def run(self, articles: Sequence[Article], ahead: int = 0) -> Generator[bytes, None, None]:
         if articles:
-            task, pool = _Task(self, self.version(self.weights)), self._pool(len(articles))
+            task, pool = _Task(self, self.version()), self._pool(len(articles))
             # Users' own columns may hold anything, and no job reads them.
             yield from map_chunks(
                 task, MappedSequence(articles, _without_extra), self.description, pool=pool, ahead=ahead
@@ -78,10 +77,10 @@ class Job:
         """The file for this job on these articles, unless another run has it or it cannot be had."""
         from filelock import FileLock
 
-        digest = xxh3_128(f"{self.description} {self.version(self.weights)} {self.compute.device}".encode())
+        digest = xxh3_128(f"{self.description} {self.version()} {self.compute.device}".encode())
         for article in articles:
             digest.update(f"{article.fingerprint}{article.lang}{article.partial}".encode(errors="replace"))
-        folder = cache_root() / "unfinished"
+        folder = settings().cache / "unfinished"
         with suppress(OSError):
             folder.mkdir(0o700, parents=True, exist_ok=True)
             for left in folder.iterdir():
@@ -104,8 +103,8 @@ class _Task:
     def __call__(self, articles: Sequence[Article]) -> list[bytes]:
         job = self.job
         keep_freed_memory()
-        if job.version(job.weights) != self.version:
+        if job.version() != self.version:
             raise ModelError(
                 "A worker has other weights than this machine. Install the same newsprism on each."
             )
-        return job.work(articles, job.weights, job.compute.device)
+        return job.work(articles, job.compute.device)

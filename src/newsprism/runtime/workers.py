@@ -19,6 +19,7 @@ from threadpoolctl import ThreadpoolController
 from newsprism.errors import InputError, ModelError
 from newsprism.runtime.cache import once
 from newsprism.runtime.progress import progress_bar
+from newsprism.runtime.settings import Settings, settings, use
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -30,12 +31,7 @@ _CLUSTER_SECONDS = 30
 
 
 def core_count() -> int:
-    """NEWSPRISM_THREADS, or every core that this process may use."""
-    if given := os.environ.get("NEWSPRISM_THREADS"):
-        if not given.isdecimal() or int(given) < 1:
-            raise InputError(f"NEWSPRISM_THREADS must be a positive whole number, not {given!r}")
-        return int(given)
-    return _usable_cores()
+    return settings().threads or _usable_cores()
 
 
 @once
@@ -118,8 +114,10 @@ def processes() -> Iterator[tuple[Executor, int]]:
     """Twice as fast as threads, after a second to start. loky's need no `__main__` guard in a script."""
     from loky import BrokenProcessPool, ProcessPoolExecutor
 
-    one_core = dict.fromkeys(["NEWSPRISM_THREADS", "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"], "1")
-    pool = ProcessPoolExecutor(core_count(), initializer=_serve_only, initargs=[os.getpid()], env=one_core)
+    one_core = dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"], "1")
+    pool = ProcessPoolExecutor(
+        core_count(), initializer=_serve_only, initargs=[os.getpid(), settings()], env=one_core
+    )
     try:
         # The workers have the cores, and BLAS's threads would spin while they wait for one.
         with _thread_pools().limit(limits=1, user_api="blas"):
@@ -132,7 +130,7 @@ def processes() -> Iterator[tuple[Executor, int]]:
         pool.shutdown(kill_workers=True)
 
 
-def _serve_only(parent: int) -> None:
+def _serve_only(parent: int, inherited: Settings) -> None:
     """Leave Ctrl-C to the parent, and end when it does, even if it is killed."""
 
     import psutil
@@ -145,6 +143,7 @@ def _serve_only(parent: int) -> None:
                 time.sleep(0.2)
         os._exit(1)
 
+    use(inherited, threads=1)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -9,16 +10,16 @@ import numpy as np
 from newsprism.article import Article
 from newsprism.encoder.pieces import split_pieces
 from newsprism.encoder.vectors import encode
+from newsprism.model import Model
 from newsprism.runtime.workers import map_chunks
 from newsprism.similarity.scorer import Scores
+from newsprism.text.doc import Doc
 from newsprism.text.language import SUPPORTED
 from newsprism.text.mentions import Term, find_mentions
-from newsprism.text.names import name_key, name_positions
-from newsprism.text.profile import article_words
+from newsprism.text.names import name_key
 from newsprism.text.sentences import sentence_spans
 from newsprism.text.terms import gram_bag
-from newsprism.text.words import Words, lexicon
-from newsprism.weights import Weights
+from newsprism.text.words import lexicon
 
 _MIN_MEANING = 0.6
 _MIN_WORDING = 0.3
@@ -70,18 +71,15 @@ class Comparison:
         return {**self.scores.to_dict(), "languages": self.languages, "matches": matches, **overlaps}
 
 
-def explain(
-    a: Article, b: Article, languages: tuple[str, str], scores: Scores, weights: Weights
-) -> Comparison:
-    words = [article_words(article, lang, weights) for article, lang in zip((a, b), languages, strict=True)]
-    in_a, in_b = map(find_mentions, words, languages)
+def explain(a: Doc, b: Doc, scores: Scores, model: Model) -> Comparison:
+    in_a, in_b, languages = find_mentions(a), find_mentions(b), (a.lang, b.lang)
     return Comparison(
-        a,
-        b,
+        a.article,
+        b.article,
         languages,
         scores,
-        _matches(a, b, languages, weights),
-        names=_overlap(in_a.names, in_b.names, _name_keys(words[0]), _name_keys(words[1])),
+        _matches(a.article, b.article, languages, model),
+        names=_overlap(in_a.names, in_b.names, _name_keys(a), _name_keys(b)),
         places=_overlap(in_a.places, in_b.places, _keys(in_a.places), _keys(in_b.places)),
         numbers=_overlap(in_a.numbers, in_b.numbers, _keys(in_a.numbers), _keys(in_b.numbers)),
     )
@@ -91,8 +89,8 @@ def _keys(terms: list[Term]) -> set[int | str]:
     return {key for term in terms for key in term.keys}
 
 
-def _name_keys(text: Words) -> set[int | str]:
-    return {name_key(text.words[i].folded) for i in name_positions(text)}
+def _name_keys(doc: Doc) -> set[int | str]:
+    return {name_key(doc.words.words[i].folded) for i in doc.names}
 
 
 def _overlap(a: list[Term], b: list[Term], keys_a: set[int | str], keys_b: set[int | str]) -> Overlap:
@@ -119,7 +117,7 @@ def _passages(article: Article, lang: str) -> tuple[list[Passage], list[Passage]
     return title, [Passage("text", i, j, article.text[i:j]) for i, j in spans if j - i >= _MIN_CHARACTERS]
 
 
-def _matches(a: Article, b: Article, languages: tuple[str, str], weights: Weights) -> tuple[Match, ...]:
+def _matches(a: Article, b: Article, languages: tuple[str, str], model: Model) -> tuple[Match, ...]:
     (title_a, text_a), (title_b, text_b) = _passages(a, languages[0]), _passages(b, languages[1])
     # Titles meet only each other, or each would take the partner of its own first sentence.
     rounds = (
@@ -128,24 +126,23 @@ def _matches(a: Article, b: Article, languages: tuple[str, str], weights: Weight
         else [(title_a + text_a, title_b + text_b)]
     )
     matches = [
-        match
-        for left, right in rounds
-        if left and right
-        for match in _mutual(left, right, languages, weights)
+        match for left, right in rounds if left and right for match in _mutual(left, right, languages, model)
     ]
     return tuple(sorted(matches, key=lambda match: -match.similarity))
 
 
 def _mutual(
-    left: list[Passage], right: list[Passage], languages: tuple[str, str], weights: Weights
+    left: list[Passage], right: list[Passage], languages: tuple[str, str], model: Model
 ) -> list[Match]:
     """Sentences that are each other's closest: in meaning or, where the encoder cannot tell, in wording."""
     if SUPPORTED.issuperset(languages):
-        vectors = np.array(list(map_chunks(_meaning_vectors, left + right, "Comparing", unit="sentences")))
+        vectors = np.array(
+            list(map_chunks(partial(_meaning_vectors, model), left + right, "Comparing", unit="sentences"))
+        )
         ours, theirs, floor = vectors[: len(left)], vectors[len(left) :], _MIN_MEANING
     else:
-        ours = _wording_vectors(left, languages[0], weights)
-        theirs, floor = _wording_vectors(right, languages[1], weights), _MIN_WORDING
+        ours = _wording_vectors(left, languages[0], model)
+        theirs, floor = _wording_vectors(right, languages[1], model), _MIN_WORDING
     backward = _closest(theirs, ours)
     return [
         Match(left[i], right[j], round(min(similarity, 1), 3))
@@ -154,14 +151,14 @@ def _mutual(
     ]
 
 
-def _meaning_vectors(passages: Sequence[Passage]) -> list[np.ndarray]:
-    return list(encode([split_pieces(passage.text) for passage in passages]))
+def _meaning_vectors(model: Model, passages: Sequence[Passage]) -> list[np.ndarray]:
+    return list(encode(model.encoder, [split_pieces(passage.text) for passage in passages]))
 
 
-def _wording_vectors(passages: list[Passage], lang: str, weights: Weights) -> np.ndarray:
+def _wording_vectors(passages: list[Passage], lang: str, model: Model) -> np.ndarray:
     vectors = np.zeros((len(passages), _HASHED_DIMENSIONS), np.float32)
     for vector, passage in zip(vectors, passages, strict=True):
-        grams = gram_bag(lexicon(lang, weights).split(passage.text).words)
+        grams = gram_bag(lexicon(lang, model).split(passage.text).words)
         np.add.at(vector, grams.keys % _HASHED_DIMENSIONS, grams.weights)
     return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
 

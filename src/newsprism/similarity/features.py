@@ -1,10 +1,11 @@
 """Describe a pair of profiles in numbers that do not depend on which comes first."""
 
 import math
+from functools import partial
 
 import numpy as np
 
-from newsprism.encoder.pieces import piece_vectors
+from newsprism.encoder.protocol import Encoder
 from newsprism.text.form import FORM_MEASURES
 from newsprism.text.profile import Profile
 from newsprism.text.sparse import SparseVector, cosine, shared_weights
@@ -17,38 +18,48 @@ _UNRELATED = 0.3
 _EARTH_RADIUS_KM = 6371
 
 
-def pair_features(a: Profile, b: Profile) -> dict[str, float]:
+def pair_features(a: Profile, b: Profile, encoder: Encoder) -> dict[str, float]:
     """Features by name. Only "lead cosine" rests on the transformer."""
     if (b.fingerprint, b.lang) < (a.fingerprint, a.lang):
         a, b = b, a
-    return _content(a, b) | _entities(a, b) | _geography(a, b) | _time(a, b) | _style(a, b) | _tone(a, b)
+    return (
+        _content(a, b, encoder)
+        | _entities(a, b)
+        | _geography(a, b)
+        | _time(a, b)
+        | _style(a, b)
+        | _tone(a, b)
+    )
 
 
 def _dot(a: np.ndarray, b: np.ndarray) -> float:
     return float((a.astype(np.float32) * b).sum())
 
 
-def _alignment(a: SparseVector, b: SparseVector) -> tuple[float, float]:
+def _alignment(encoder: Encoder, a: SparseVector, b: SparseVector) -> tuple[float, float]:
     """How much of each bag has a near synonym or translation in the other: the lesser share first."""
     if not (len(a.keys) and len(b.keys)):
         return 0.0, 0.0
-    closeness = np.maximum(piece_vectors(a.keys) @ piece_vectors(b.keys).T - _UNRELATED, 0) / (1 - _UNRELATED)
+    closeness = np.maximum(
+        encoder.piece_vectors(a.keys) @ encoder.piece_vectors(b.keys).T - _UNRELATED, 0
+    ) / (1 - _UNRELATED)
     shares = _dot(closeness.max(axis=1), a.weights**2), _dot(closeness.max(axis=0), b.weights**2)
     return min(shares), max(shares)
 
 
-def _content(a: Profile, b: Profile) -> dict[str, float]:
+def _content(a: Profile, b: Profile, encoder: Encoder) -> dict[str, float]:
+    alignment = partial(_alignment, encoder)
     whole_a, whole_b = a.pieces.heaviest(_ALIGNED_PIECES), b.pieces.heaviest(_ALIGNED_PIECES)
-    least, most = _alignment(whole_a, whole_b)
+    least, most = alignment(whole_a, whole_b)
     return {
         "lead cosine": _dot(a.vector, b.vector),
         "gist cosine": _dot(a.gist, b.gist),
         "alignment, lesser": least,
         "alignment, greater": most,
-        "core alignment": sum(_alignment(whole_a.heaviest(_CORE_PIECES), whole_b.heaviest(_CORE_PIECES))),
-        "headline alignment": sum(_alignment(a.headline_pieces, b.headline_pieces)),
-        "headline in other text": _alignment(a.headline_pieces, whole_b)[1]
-        + _alignment(b.headline_pieces, whole_a)[1],
+        "core alignment": sum(alignment(whole_a.heaviest(_CORE_PIECES), whole_b.heaviest(_CORE_PIECES))),
+        "headline alignment": sum(alignment(a.headline_pieces, b.headline_pieces)),
+        "headline in other text": alignment(a.headline_pieces, whole_b)[1]
+        + alignment(b.headline_pieces, whole_a)[1],
         "pieces": cosine(a.pieces, b.pieces) ** 0.5,
         "words": cosine(a.words, b.words) ** 0.5,
         "grams": cosine(a.grams, b.grams) ** 0.5,

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from newsprism.errors import ModelError
+from newsprism.model import Model, until_refitted
 from newsprism.runtime.records import MappedSequence
 from newsprism.runtime.workers import can_use_processes, map_chunks, processes, threads
 from newsprism.similarity.features import pair_features
 from newsprism.similarity.heads import Head
 from newsprism.similarity.lookalikes import with_floors
 from newsprism.text.profile import Profile
-from newsprism.weights import Weights, until_refitted
 
 DIMENSIONS = ("Overall", "Geography", "Entities", "Time", "Narrative", "Style", "Tone")
 MOST_ALIKE, LEAST_ALIKE = 1.0, 4.0
@@ -54,35 +54,35 @@ class Scores:
 
 
 def score_pairs(
-    pairs: Sequence[tuple[int, int]], ids: Sequence[str], packed: Sequence[bytes], weights: Weights
+    pairs: Sequence[tuple[int, int]], ids: Sequence[str], packed: Sequence[bytes], model: Model
 ) -> list[Scores]:
     """The scores of pairs of rows of `ids` and of their `packed` profiles."""
     both = MappedSequence(pairs, lambda pair: (packed[pair[0]], packed[pair[1]]))
     pool = processes() if len(pairs) >= _WORTH_PROCESSES and can_use_processes() else threads(1)
-    ratings = map_chunks(partial(_rate_chunk, weights=weights), both, "Scoring", 128, "pairs", pool)
+    ratings = map_chunks(partial(_rate_chunk, model=model), both, "Scoring", 128, "pairs", pool)
     return [Scores(ids[a], ids[b], **rated) for (a, b), rated in zip(pairs, ratings, strict=True)]
 
 
-def _rate_chunk(pairs: Sequence[tuple[bytes, bytes]], weights: Weights) -> list[dict[str, Any]]:
+def _rate_chunk(pairs: Sequence[tuple[bytes, bytes]], model: Model) -> list[dict[str, Any]]:
     unpack = cache(Profile.unpack)
-    return scorer(weights).rate([(unpack(a), unpack(b)) for a, b in pairs])
+    return scorer(model).rate([(unpack(a), unpack(b)) for a, b in pairs])
 
 
 class Scorer:
     """Two heads: "full", and "lexical" for pairs with a language that the transformer does not know."""
 
-    def __init__(self, weights: Weights) -> None:
-        tensors, settings = weights.load("similarity")
+    def __init__(self, model: Model) -> None:
+        tensors, settings = model.load("similarity")
         self.dimensions: list[str] = [name.lower() for name in settings["dimensions"]]
         self.features: dict[str, list[str]] = settings["features"]
-        self._weights = weights
+        self._model = model
         self.floors: bool = settings["floors"]
         self.heads = {name: Head.from_tensors(tensors, name) for name in self.features}
 
     def rate(self, pairs: Sequence[tuple[Profile, Profile]]) -> list[dict[str, Any]]:
         """For each pair, the fields of its `Scores` but for the ids."""
         ratings = np.empty((len(pairs), len(self.dimensions)))
-        features = [pair_features(a, b) for a, b in pairs]
+        features = [pair_features(a, b, self._model.encoder) for a, b in pairs]
         heads = ["full" if a.supported and b.supported else "lexical" for a, b in pairs]
         for head in set(heads):
             rows = [row for row, own in enumerate(heads) if own == head]
@@ -105,7 +105,7 @@ class Scorer:
         if a.fingerprint == b.fingerprint:
             scores = dict.fromkeys(self.dimensions, MOST_ALIKE)
         elif self.floors:
-            scores = with_floors(scores, pair, features, self._weights)
+            scores = with_floors(scores, pair, features, self._model)
         unsupported = tuple(sorted({profile.lang for profile in pair if not profile.supported}))
         return {name: round(value, 4) for name, value in scores.items()} | {
             "unsupported_languages": unsupported

@@ -7,6 +7,7 @@ spokesman. Nearly all their words agree, so the kind of incident has to be read 
 import numpy as np
 
 from newsprism.encoder.pieces import split_pieces
+from newsprism.encoder.protocol import Encoder
 from newsprism.encoder.vectors import encode
 
 INCIDENTS = {
@@ -35,10 +36,10 @@ _NO_INCIDENT = ("an incident", "an event", "a meeting", "a protest", "a match", 
 _SHARPNESS, _MARGIN = 25, 0.2
 
 
-def incident_directions() -> np.ndarray:
+def incident_directions(encoder: Encoder) -> np.ndarray:
     def centre(phrases: tuple[str, ...]) -> np.ndarray:
         framed = [split_pieces(frame.format(phrase)) for frame in _FRAMES for phrase in phrases]
-        return encode(framed).mean(axis=0)
+        return encode(encoder, framed).mean(axis=0)
 
     directions = np.stack([centre(phrases) for phrases in INCIDENTS.values()]) - centre(_NO_INCIDENT)
     return directions / np.linalg.norm(directions, axis=1, keepdims=True)

@@ -4,11 +4,11 @@ import json
 from collections import Counter
 from typing import NamedTuple
 
+from newsprism.text.doc import Doc
 from newsprism.text.names import name_key, name_positions, name_spans
-from newsprism.text.numbers import find_numbers
-from newsprism.text.places import Mention, find_places, place_name
+from newsprism.text.places import Mention, place_name
 from newsprism.text.terms import prominence
-from newsprism.text.words import Words
+from newsprism.text.words import Span, Words
 
 _OPENING_WORDS = 200
 _KEY_TERMS = 6
@@ -28,45 +28,51 @@ class Mentions(NamedTuple):
     numbers: list[Term]
 
 
-def find_mentions(text: Words, lang: str) -> Mentions:
-    weight = prominence(len(text.words)).tolist()
-    numbers = [Term(value, frozenset([value]), weight[start]) for value, start, _ in find_numbers(text, lang)]
-    return Mentions(*_names_and_places(text, find_places(text, lang), lang), merge_terms(numbers))
+def find_mentions(doc: Doc) -> Mentions:
+    weight = prominence(len(doc.words.words)).tolist()
+    numbers = [Term(value, frozenset([value]), weight[start]) for value, start, _ in doc.numbers]
+    return Mentions(*_names_and_places(doc.words, doc.names, doc.places, doc.lang), merge_terms(numbers))
 
 
-def pack_key_terms(text: Words, places: list[Mention], lang: str) -> bytes:
+def pack_key_terms(doc: Doc) -> str:
     """The opening's first few names and places, from which stories are labelled."""
-    opening = Words(text.words[:_OPENING_WORDS], text.gaps[:_OPENING_WORDS])
-    kinds = _names_and_places(opening, [place for place in places if place.end <= _OPENING_WORDS], lang)
+    opening = Words(doc.words.words[:_OPENING_WORDS], doc.words.gaps[:_OPENING_WORDS])
+    # A line that is cut short may read as title case, or no longer.
+    names = doc.names if len(doc.words.words) <= _OPENING_WORDS else name_positions(opening)
+    kinds = _names_and_places(
+        opening, names, [place for place in doc.places if place.end <= _OPENING_WORDS], doc.lang
+    )
     return json.dumps(
         [[(t.label, sorted(t.keys), round(t.weight, 2)) for t in terms[:_KEY_TERMS]] for terms in kinds]
-    ).encode()
+    )
 
 
-def unpack_key_terms(packed: bytes) -> list[list[Term]]:
+def unpack_key_terms(packed: str) -> list[list[Term]]:
     return [
         [Term(label, frozenset(keys), weight) for label, keys, weight in terms]
         for terms in json.loads(packed)
     ]
 
 
-def _names_and_places(text: Words, places: list[Mention], lang: str) -> tuple[list[Term], list[Term]]:
+def _names_and_places(
+    text: Words, positions: list[int], places: list[Mention], lang: str
+) -> tuple[list[Term], list[Term]]:
     weight = prominence(len(text.words)).tolist()
     in_a_place = {i for _, start, end in places for i in range(start, end)}
-    spans = name_spans(text, lang)
+    spans = name_spans(text, positions, lang)
     # Scripts without capitals do not mark their names, so a rare word must recur to be shown as one.
-    rare = [i for i in name_positions(text) if not text.words[i].cased and len(text.words[i].text) > 1]
+    rare = [i for i in positions if not text.words[i].cased and len(text.words[i].text) > 1]
     occurrences = Counter(text.words[i].key for i in rare)
-    spans += [(i, i + 1) for i in rare if occurrences[text.words[i].key] > 1]
+    spans += [Span(text.words[i].text, i, i + 1) for i in rare if occurrences[text.words[i].key] > 1]
     names = [
         Term(
-            text.phrase(start, end),
+            label,
             frozenset(
                 name_key(word.folded) for word in text.words[start:end] if word.proper or not word.cased
             ),
             weight[start] * max(word.rarity for word in text.words[start:end]) * min(end - start, 2),
         )
-        for start, end in spans
+        for label, start, end in spans
         if not in_a_place.issuperset(range(start, end))
     ]
     spots = [Term(place_name(place), frozenset([place]), weight[start]) for place, start, _ in places]

@@ -9,7 +9,7 @@ import numpy as np
 from newsprism.text.sparse import SparseVector, count_bag, term_key
 from newsprism.text.terms import prominence
 from newsprism.text.times import calendar_words
-from newsprism.text.words import MAX_RARITY, Words
+from newsprism.text.words import MAX_RARITY, Span, Words
 
 _OPENS_SENTENCE = re.compile(r"[.!?:;\n\"“„«(|–—]")
 _SOUNDS = [("ph", "f"), ("x", "ks"), ("dzh", "j"), ("tch", "ch"), ("sch", "sh"), ("ce", "se"), ("ci", "si")]
@@ -52,11 +52,11 @@ def name_bag(text: Words, positions: list[int]) -> SparseVector:
     return count_bag(keys, prominence(len(text.words))[positions], np.array([word.rarity for word in names]))
 
 
-def name_spans(text: Words, lang: str) -> list[tuple[int, int]]:
-    """The first and end word of each name. Stricter than `name_positions`, being for display."""
+def name_spans(text: Words, positions: list[int], lang: str) -> list[Span[str]]:
+    """The names at those positions. Stricter than `name_positions`, being for display."""
     words, gaps = text
     runs: list[list[int]] = []
-    for i in name_positions(text):
+    for i in positions:
         if words[i].capitalised and words[i].text.lower() not in calendar_words(lang):
             if runs and runs[-1][-1] == i - 1 and gaps[i] in (" ", "-"):
                 runs[-1].append(i)
@@ -72,7 +72,7 @@ def name_spans(text: Words, lang: str) -> list[tuple[int, int]]:
         or (lang != "de" and i and not _OPENS_SENTENCE.search(gaps[i]))
     }
     return [
-        (run[0], run[-1] + 1)
+        Span(text.phrase(run[0], run[-1] + 1), run[0], run[-1] + 1)
         for run in runs
         if words[run[0]].text in vouched and (len(run) > 1 or len(words[run[0]].text) > 2)
     ]

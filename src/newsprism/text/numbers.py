@@ -2,13 +2,12 @@
 
 import re
 from functools import cache
-from typing import NamedTuple
 
 import numpy as np
 
 from newsprism.text.sparse import SparseVector, count_bag, term_key
 from newsprism.text.terms import prominence
-from newsprism.text.words import Words
+from newsprism.text.words import Span, Words
 
 # Two to twelve, which newspapers spell out. "One" is also an article or pronoun in most languages.
 _SPELLED = {
@@ -48,11 +47,7 @@ _SPELLED = {
 _YEAR = re.compile(r"(19|20)\d\d")
 
 
-class Number(NamedTuple):
-    value: str
-    start: int
-    end: int
-    """The words that spell it are `words[start:end]`."""
+Number = Span[str]
 
 
 @cache
@@ -74,11 +69,11 @@ def find_numbers(text: Words, lang: str) -> list[Number]:
                 and "." not in last.value
                 and (rest := _continuation(last, gaps[i], digits, words[i - 1].text))
             ):
-                numbers[-1] = Number(last.value + rest, last.start, i + 1)
+                numbers[-1] = Span(last.value + rest, last.start, i + 1)
             elif digits:
-                numbers.append(Number(digits.lstrip("0") or "0", i, i + 1))
+                numbers.append(Span(digits.lstrip("0") or "0", i, i + 1))
         elif value := spelled.get(word.text.lower()):
-            numbers.append(Number(value, i, i + 1))
+            numbers.append(Span(value, i, i + 1))
     return numbers
 
 

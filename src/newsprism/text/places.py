@@ -21,7 +21,7 @@ from newsprism.text.gazetteer import (
 )
 from newsprism.text.sparse import SparseVector, look_up, term_key, weighted_bag
 from newsprism.text.terms import prominence
-from newsprism.text.words import MAX_RARITY, Words
+from newsprism.text.words import MAX_RARITY, Span, Words
 
 _INFLECTING = frozenset("bs cs el et fi hr hu hy ka lt lv mn pl ru sk sl sr uk".split())
 _ATTACHED_PREFIXES = {"ar": "بولف", "he": "בלמוה"}
@@ -30,11 +30,8 @@ _MAIN_COUNTRY = 0.4
 _JOINERS = frozenset([" ", "-", ". ", ".", "'", "’"])
 
 
-class Mention(NamedTuple):
-    place: int
-    start: int
-    end: int
-    """The words that spell it are `words[start:end]`."""
+Mention = Span[int]
+"""Its value is the place's row in the gazetteer."""
 
 
 class Geography(NamedTuple):
@@ -92,14 +89,14 @@ def find_places(text: Words, lang: str) -> list[Mention]:
         place = int(owners[slots[hit]])
         taken = bool(mentions) and start < mentions[-1].end
         if not taken and _reads_as_a_place(text, start, end, places["kind"][place], lang):
-            mentions.append(Mention(place, start, end))
+            mentions.append(Span(place, start, end))
     # A town whose name is also a fairly common word needs another place in its country to vouch for it.
-    countries = Counter(places["country"][place] for place in {mention.place for mention in mentions})
+    countries = Counter(places["country"][place] for place in {mention.value for mention in mentions})
     mentions = [
         mention
         for mention in mentions
-        if places["kind"][mention.place] != TOWN
-        or countries[places["country"][mention.place]] > 1
+        if places["kind"][mention.value] != TOWN
+        or countries[places["country"][mention.value]] > 1
         or max(word.rarity for word in text.words[mention.start : mention.end]) >= MAX_RARITY
     ]
     if lang in _UNSPACED_LANGUAGES:
@@ -151,14 +148,14 @@ def _find_unspaced(text: Words) -> list[Mention]:
     ends = np.array(list(accumulate(map(len, parts))))
     joined = "".join(parts)
     return [
-        Mention(owners[name], int(ends.searchsorted(start, "right")), int(ends.searchsorted(end)) + 1)
+        Span(owners[name], int(ends.searchsorted(start, "right")), int(ends.searchsorted(end)) + 1)
         for name, start, end in names.find_matches_as_indexes(joined)
         if SEARCHED_AS_SUBSTRING.match(joined, start)
     ]
 
 
 def geography(mentions: list[Mention], word_count: int) -> Geography:
-    records = gazetteer()[2][[mention.place for mention in mentions]]
+    records = gazetteer()[2][[mention.value for mention in mentions]]
     weights = prominence(word_count)[[mention.start for mention in mentions]]
     # A small town's name is more often a false match than a city's or a country's.
     trust = weights * np.where(records["kind"] == TOWN, 0.4, 1)
@@ -169,7 +166,7 @@ def geography(mentions: list[Mention], word_count: int) -> Geography:
     ):
         countries[term_key(country.decode())] += trusted
         if kind != COUNTRY:
-            localities[mention.place] += weight
+            localities[mention.value] += weight
     centre = (trust[:, None] * records["position"]).sum(axis=0) / (trust.sum() or 1)
     damped = {place: weight**0.7 for place, weight in localities.items()}
     return Geography(weighted_bag(damped), weighted_bag(countries), centre.astype(np.float32))

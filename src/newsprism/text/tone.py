@@ -6,8 +6,9 @@ each language.
 
 import numpy as np
 
-from newsprism.encoder.pieces import piece_vectors, split_pieces
-from newsprism.weights import Weights, until_refitted
+from newsprism.encoder.pieces import split_pieces
+from newsprism.encoder.protocol import Encoder
+from newsprism.model import Model, until_refitted
 
 _PLAIN = (
     "The committee met on Tuesday, according to a statement.",
@@ -53,19 +54,21 @@ TONES = {
 }
 
 
-def tone_directions() -> np.ndarray:
+def tone_directions(encoder: Encoder) -> np.ndarray:
     def centre(sentences: tuple[str, ...]) -> np.ndarray:
-        return piece_vectors(np.concatenate([split_pieces(sentence) for sentence in sentences])).mean(axis=0)
+        return encoder.piece_vectors(np.concatenate([split_pieces(sentence) for sentence in sentences])).mean(
+            axis=0
+        )
 
     directions = np.stack([centre(sentences) - centre(_PLAIN) for sentences in TONES.values()])
     return directions / np.linalg.norm(directions, axis=1, keepdims=True)
 
 
 @until_refitted
-def _stored_directions(weights: Weights) -> np.ndarray:
-    return weights.load("directions")[0]["tones"]
+def _stored_directions(model: Model) -> np.ndarray:
+    return model.load("directions")[0]["tones"]
 
 
-def tone(mean_piece_vector: np.ndarray, weights: Weights) -> np.ndarray:
+def tone(mean_piece_vector: np.ndarray, model: Model) -> np.ndarray:
     """How far a text leans towards each of `TONES`."""
-    return (_stored_directions(weights) * mean_piece_vector).sum(axis=1)
+    return (_stored_directions(model) * mean_piece_vector).sum(axis=1)

@@ -2,15 +2,15 @@
 
 import unicodedata
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 import regex
 from anyascii import anyascii
 
 from newsprism.encoder.pieces import piece_surprisal, tokenizer
+from newsprism.model import Model, until_refitted
 from newsprism.text.sparse import term_key
-from newsprism.weights import Weights, until_refitted
 
 MAX_RARITY = 7.0
 RARITY_STEPS = 32
@@ -22,6 +22,8 @@ _SPACED = rf"[a-zA-Z[[{_LETTER}]--[{UNSPACED}]]]"
 _TOKEN = regex.compile(rf"(?V1)([^{_LETTER}]*+)(?:([{UNSPACED}]+)|({_SPACED}{{1,60}})|\Z)")
 _NOT_ALPHANUMERIC = regex.compile("[^a-z0-9]")
 
+Value = TypeVar("Value")
+
 
 class Word(NamedTuple):
     text: str
@@ -32,6 +34,14 @@ class Word(NamedTuple):
     cased: bool
     proper: bool
     """Capitalised, and not just a common word at the start of a sentence or in a headline."""
+
+
+class Span(NamedTuple, Generic[Value]):
+    """A name, a number or a place, which `words[start:end]` spell."""
+
+    value: Value
+    start: int
+    end: int
 
 
 class Words(NamedTuple):
@@ -96,22 +106,22 @@ def _describe(lexicon: Lexicon, text: str) -> Word:
 
 
 @until_refitted
-def lexicon(lang: str, weights: Weights) -> Lexicon:
-    tensors, settings = _tables(weights)
+def lexicon(lang: str, model: Model) -> Lexicon:
+    tensors, settings = _tables(model)
     if lang not in settings["languages"]:
-        return _general_lexicon(weights)
+        return _general_lexicon(model)
     rarity = np.full(len(piece_surprisal()), MAX_RARITY, np.float32)
     rarity[tensors[f"{lang}.pieces"]] = tensors[f"{lang}.rarity"] / RARITY_STEPS
     return Lexicon(rarity)
 
 
 @until_refitted
-def _general_lexicon(weights: Weights) -> Lexicon:
+def _general_lexicon(model: Model) -> Lexicon:
     """For languages with no training text, rarity is estimated from the tokenizer's own frequencies."""
-    slope, intercept = _tables(weights)[1]["from_surprisal"]
+    slope, intercept = _tables(model)[1]["from_surprisal"]
     return Lexicon(np.clip(slope * piece_surprisal() + intercept, 0.05, MAX_RARITY).astype(np.float32))
 
 
 @until_refitted
-def _tables(weights: Weights) -> tuple[dict[str, np.ndarray], dict]:
-    return weights.load("rarity")
+def _tables(model: Model) -> tuple[dict[str, np.ndarray], dict]:
+    return model.load("rarity")

@@ -1,6 +1,7 @@
 """Fit the default checker. Its join and its thresholds come from publishers that each model had not seen."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,10 +16,10 @@ from newsprism.credibility.phrases import PHRASE_LANGUAGE, damped, phrase_keys
 from newsprism.credibility.vectors import sentence_vectors
 from newsprism.credibility.verdict import LABELS
 from newsprism.errors import InputError
+from newsprism.model import Model
 from newsprism.runtime.progress import log
 from newsprism.runtime.workers import map_chunks
 from newsprism.training.credibility_data import FOLDS, Corpus
-from newsprism.weights import Weights
 
 # A phrase that few publishers use tells of them, not of their class.
 _MIN_PUBLISHERS = 10
@@ -44,7 +45,7 @@ class GraphExample(NamedTuple):
 GraphTrainer = Callable[[Sequence[GraphExample]], dict[str, np.ndarray]]
 
 
-def fit_credibility(corpus: Corpus, train_graph: GraphTrainer, out: Weights) -> None:
+def fit_credibility(corpus: Corpus, train_graph: GraphTrainer, out: Model) -> None:
     english = np.flatnonzero(corpus.langs == PHRASE_LANGUAGE)
     for label, name in enumerate(LABELS):
         if len(set(corpus.folds[english][corpus.labels[english] == label])) < 2:
@@ -52,7 +53,7 @@ def fit_credibility(corpus: Corpus, train_graph: GraphTrainer, out: Weights) -> 
                 f"Fitting the default needs English articles labelled {name} from several publishers."
             )
     weights = corpus.balanced_weights()
-    tensors, logits = _fit_graph(corpus, weights, train_graph)
+    tensors, logits = _fit_graph(corpus, weights, train_graph, out)
     phrase_tensors, phrase_logits = _fit_phrases(corpus, english, weights[english])
     both = joined(logits[english], phrase_logits)
     join = LogisticRegression(max_iter=500).fit(both, corpus.labels[english], sample_weight=weights[english])
@@ -62,11 +63,11 @@ def fit_credibility(corpus: Corpus, train_graph: GraphTrainer, out: Weights) -> 
 
 
 def _fit_graph(
-    corpus: Corpus, weights: np.ndarray, train_graph: GraphTrainer
+    corpus: Corpus, weights: np.ndarray, train_graph: GraphTrainer, model: Model
 ) -> tuple[dict[str, np.ndarray], np.ndarray]:
     """The graph fitted on everything, and each article's logits from a graph that had not seen its fold."""
     openings = [reading.words[:WINDOW] for reading in corpus.readings]
-    vectors = list(map_chunks(sentence_vectors, openings, "Encoding"))
+    vectors = list(map_chunks(partial(sentence_vectors, model.encoder), openings, "Encoding"))
     rivals = {
         lang: np.bincount(corpus.labels[corpus.langs == lang], minlength=len(LABELS)) > 0
         for lang in set(corpus.langs)

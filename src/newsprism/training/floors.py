@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from newsprism.model import Model
 from newsprism.similarity.features import pair_features
 from newsprism.similarity.lookalikes import other_incident, set_elsewhere
 from newsprism.similarity.scorer import DIMENSIONS, MOST_ALIKE
@@ -12,7 +13,6 @@ from newsprism.text.incidents import incident_directions
 from newsprism.text.profile import Profile
 from newsprism.training.data import RatedPair
 from newsprism.training.stream import Stream
-from newsprism.weights import Weights
 
 
 def fit_floors(
@@ -20,7 +20,7 @@ def fit_floors(
     whole: Sequence[Profile],
     pairs: Sequence[RatedPair],
     rated: Mapping[str, Profile],
-    out: Weights,
+    out: Model,
 ) -> None:
     """The rated pairs that show a sign give its floors. The stream says how often it means two events."""
 
@@ -44,14 +44,16 @@ def fit_floors(
             "pairs of the stream": len(other),
         }
 
-    directions = incident_directions()
+    directions = incident_directions(out.encoder)
     settings = {
         # A sign of place says little about most dimensions, so its floors are what nine in ten pairs reach.
         "elsewhere": fitted(
-            lambda a, b: set_elsewhere(pair_features(a, b)), DIMENSIONS, partial(np.quantile, q=0.1)
+            lambda a, b: set_elsewhere(pair_features(a, b, out.encoder)),
+            DIMENSIONS,
+            partial(np.quantile, q=0.1),
         ),
         "incident": fitted(
-            partial(other_incident, directions=directions, weights=out), ("Overall", "Narrative"), np.mean
+            partial(other_incident, directions=directions, model=out), ("Overall", "Narrative"), np.mean
         ),
     }
     out.save("floors", {"incidents": directions}, dict(settings))

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
+from newsprism.model import Model
 from newsprism.text.sparse import look_up
 from newsprism.training.data import RatedPair
-from newsprism.weights import Weights
 
 
 def _keys(pairs: Sequence[RatedPair]) -> np.ndarray:
@@ -23,8 +23,12 @@ def held_out_tensors(pairs: Sequence[RatedPair], cosines: np.ndarray) -> dict[st
     return {"held_out.keys": keys, "held_out.cosines": cosines[first].astype(np.float32)}
 
 
-def honest_cosines(pairs: Sequence[RatedPair], cosines: Sequence[float] | np.ndarray) -> np.ndarray:
+def honest_cosines(
+    pairs: Sequence[RatedPair], cosines: Sequence[float] | np.ndarray, model: Model
+) -> np.ndarray:
     """`cosines`, with the held-out one in place of each that the encoder was tuned on."""
-    tensors, _ = Weights().load("encoder")
+    tensors, _ = model.load("encoder")
+    if "held_out.keys" not in tensors:
+        return np.asarray(cosines)
     slots, tuned_on = look_up(tensors["held_out.keys"], _keys(pairs))
     return np.where(tuned_on, tensors["held_out.cosines"][slots], cosines)

@@ -8,17 +8,17 @@ import numpy as np
 from newsprism.article import Article
 from newsprism.encoder.pieces import PIECE_COUNT, piece_surprisal, split_pieces
 from newsprism.errors import InputError
+from newsprism.model import Model
+from newsprism.text.doc import readable_text
 from newsprism.text.language import language_of
-from newsprism.text.profile import readable_text
 from newsprism.text.words import MAX_RARITY, RARITY_STEPS
-from newsprism.weights import Weights
 
 _MIN_ARTICLES = 300
 # Texts of about one length give every language the same scale.
 _PIECES_READ = 512
 
 
-def fit_rarity(articles: Iterable[Article], out: Weights) -> None:
+def fit_rarity(articles: Iterable[Article], out: Model) -> None:
     counts: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(PIECE_COUNT, np.int32))
     totals: Counter[str] = Counter()
     for article in articles:

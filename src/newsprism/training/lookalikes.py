@@ -8,11 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from newsprism.article import Article
+from newsprism.model import Model
+from newsprism.text.doc import Doc
 from newsprism.text.names import name_positions
-from newsprism.text.profile import Profile, article_words
+from newsprism.text.profile import Profile
 from newsprism.text.sentences import sentence_spans
 from newsprism.text.words import Word, Words
-from newsprism.weights import Weights
 
 _LENGTHS = (0, 35, 60, 100, 200, 400)
 _PARTLY_REWRITTEN = 0.4
@@ -29,13 +30,13 @@ class MadePair(NamedTuple):
 
 
 def rewritten_pairs(
-    articles: Sequence[Article], profiles: Sequence[Profile], count: int, weights: Weights
+    articles: Sequence[Article], profiles: Sequence[Profile], count: int, model: Model
 ) -> Iterator[MadePair]:
     """An article, and its wording about something else or, for one in four, with only a detail changed."""
     draw, langs = np.random.default_rng(0), np.array([profile.lang for profile in profiles])
     for row in draw.permutation(len(articles))[:count].tolist():
         article, donor = articles[row], articles[draw.choice(np.flatnonzero(langs == langs[row]))]
-        (text, title), (other, other_title) = (_read(one, langs[row], weights) for one in (article, donor))
+        (text, title), (other, other_title) = (_read(one, langs[row], model) for one in (article, donor))
         length = title + draw.choice(_LENGTHS)
         text = Words(text.words[:length], text.gaps[:length])
         names = {text.words[i].key for i in name_positions(text)}
@@ -72,9 +73,9 @@ def _partly_rewritten(article: Article, donor: Article, lang: str, draw: np.rand
     return replace(article, text=" ".join(own))
 
 
-def _read(article: Article, lang: str, weights: Weights) -> tuple[Words, int]:
+def _read(article: Article, lang: str, model: Model) -> tuple[Words, int]:
     """Its words, and how many of them are the headline's."""
-    text = article_words(article, lang, weights)
+    text = Doc(article, model, lang).words
     return text, next((i for i, gap in enumerate(text.gaps) if "\n" in gap), len(text.words))
 
 

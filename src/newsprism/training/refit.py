@@ -9,6 +9,7 @@ from newsprism.errors import InputError
 from newsprism.formats.articles import read_articles
 from newsprism.formats.labels import read_labelled
 from newsprism.formats.options import ReadOptions
+from newsprism.model import Model
 from newsprism.runtime.progress import log
 from newsprism.text.profile import Profile, profile_articles
 from newsprism.text.tone import TONES, tone_directions
@@ -22,14 +23,13 @@ from newsprism.training.similarity import fit_similarity, profiles_by_content, w
 from newsprism.training.stories import fit_stories
 from newsprism.training.stream import read_stream
 from newsprism.training.thresholds import Corpus
-from newsprism.weights import Weights
 
 
-def refit_credibility(data: Path, train_graph: GraphTrainer, out: Weights, options: ReadOptions) -> None:
+def refit_credibility(data: Path, train_graph: GraphTrainer, out: Model, options: ReadOptions) -> None:
     fit_credibility(training_corpus(read_labelled([data], options)), train_graph, out)
 
 
-def refit_similarity(data: Path, out: Weights, options: ReadOptions) -> None:
+def refit_similarity(data: Path, out: Model, options: ReadOptions) -> None:
     """`data` holds `train*` and `articles*`, directly or in `semeval/`. See docs/training.md for the rest."""
     pairs = _rated(data, options)
     if (corpus := data / "credibility" / "train").is_dir():
@@ -37,7 +37,8 @@ def refit_similarity(data: Path, out: Weights, options: ReadOptions) -> None:
         rated = {article.id: article for pair in pairs if pair.weight == 1 for article in (pair.a, pair.b)}
         trusted = [item.article for item in read_labelled([corpus], options) if item.label == "trusted"]
         fit_rarity([*trusted, *(article for article in rated.values() if article.text)], out)
-        out.save("directions", {"tones": tone_directions()}, {"tones": list(TONES)})
+    if corpus.is_dir() or not out.suits_encoder("directions"):
+        out.save("directions", {"tones": tone_directions(out.encoder)}, {"tones": list(TONES)})
 
     pairs, profiles = _profiled(pairs, out)
     log.info("Fitting the pair scorer")
@@ -46,7 +47,7 @@ def refit_similarity(data: Path, out: Weights, options: ReadOptions) -> None:
         _refit_stories(data, pairs, profiles, out, options)
 
 
-def refit_stories(data: Path, out: Weights, options: ReadOptions) -> None:
+def refit_stories(data: Path, out: Model, options: ReadOptions) -> None:
     if not (_story_files(data) or _has_stream(data)):
         raise InputError(f"{data} has neither stream/fit-labels.jsonl nor a file stories/train.*")
     _refit_stories(data, *_profiled(_rated(data, options), out), out, options)
@@ -56,9 +57,9 @@ def _rated(data: Path, options: ReadOptions) -> list[RatedPair]:
     return rated_pairs(data / "semeval" if (data / "semeval").is_dir() else data, options)
 
 
-def _profiled(pairs: list[RatedPair], weights: Weights) -> tuple[list[RatedPair], dict[str, Profile]]:
+def _profiled(pairs: list[RatedPair], model: Model) -> tuple[list[RatedPair], dict[str, Profile]]:
     pairs = with_variants(pairs)
-    return pairs, profiles_by_content([article for pair in pairs for article in pair.input], weights)
+    return pairs, profiles_by_content([article for pair in pairs for article in pair.input], model)
 
 
 def _story_files(data: Path) -> list[Path]:
@@ -70,7 +71,7 @@ def _has_stream(data: Path) -> bool:
 
 
 def _refit_stories(
-    data: Path, pairs: Sequence[RatedPair], rated: Mapping[str, Profile], out: Weights, options: ReadOptions
+    data: Path, pairs: Sequence[RatedPair], rated: Mapping[str, Profile], out: Model, options: ReadOptions
 ) -> None:
     known, stream, whole = None, None, []
     if files := _story_files(data):

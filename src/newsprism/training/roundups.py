@@ -8,13 +8,13 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold
 
 from newsprism.article import Article
-from newsprism.clustering.roundups import MEASURES, paragraph_likeness, roundup_features
+from newsprism.clustering.roundups import measures, paragraph_likeness, roundup_features
+from newsprism.model import Model
 from newsprism.text.profile import Profile, profile_articles
 from newsprism.text.sentences import sentence_spans
 from newsprism.training.boosting import export_trees
 from newsprism.training.labels import added_labels
 from newsprism.training.stream import Stream
-from newsprism.weights import Weights
 from newsprism.weights.trees import Trees
 
 _PRECISION = 0.7
@@ -26,9 +26,7 @@ _STITCHED = 2000
 _VECTOR_SCALE, _ROUNDUP_WEIGHT, _STRENGTH = 4, 5, 0.05
 
 
-def fit_roundups(
-    stream: Stream, profiles: Sequence[Profile], others: Sequence[Article], out: Weights
-) -> None:
+def fit_roundups(stream: Stream, profiles: Sequence[Profile], others: Sequence[Article], out: Model) -> None:
     """Those of `others` that have a label add to the stream's few round-ups.
 
     An article of the stream without a label counts as ordinary, since the likely ones were all labelled.
@@ -37,25 +35,26 @@ def fit_roundups(
     labels |= {stream.articles[seed.row].id: seed.roundup for seed in stream.seeds}
     others = [article for article in others if article.id in labels]
     articles = [*stream.articles, *others]
-    table = roundup_features([*profiles, *profile_articles(others, out)])
+    table = roundup_features([*profiles, *profile_articles(others, out)], out.encoder)
     roundup = np.array([labels.get(article.id, False) for article in articles])
     gold = roundup[: len(profiles)]
     stitched = list(_stitched(stream, profiles, gold))
-    briefs = roundup_features(profile_articles(stitched, out))
+    briefs = roundup_features(profile_articles(stitched, out), out.encoder)
 
+    plain = measures(out.encoder)
     scores, of_stitched = np.empty((2, len(table))), np.empty(len(briefs))
     # The editions of one digest open their headlines alike, and must share a fold.
     series = [article.headline[:8].lower() for article in articles]
     for fold, (train, test) in enumerate(GroupKFold(_FOLDS).split(table, groups=series)):
-        slopes, constant = _fit_linear(table[train], roundup[train])
+        slopes, constant = _fit_linear(table[train], roundup[train], plain)
         scores[0, test] = table[test] @ slopes + constant
         held_out = np.arange(len(briefs)) % _FOLDS == fold
-        trees = _fit_trees(table[train], roundup[train], briefs[~held_out])
+        trees = _fit_trees(table[train, plain], roundup[train], briefs[~held_out, plain])
         scores[1, test], of_stitched[held_out] = (
-            trees.predict(x[:, MEASURES]) for x in (table[test], briefs[held_out])
+            trees.predict(x[:, plain]) for x in (table[test], briefs[held_out])
         )
     linear, suspicion = scores[:, : len(gold)]
-    for_briefs, found = _confirm([*stream.articles, *stitched], np.append(suspicion, of_stitched), gold)
+    for_briefs, found = _confirm([*stream.articles, *stitched], np.append(suspicion, of_stitched), gold, out)
     confirmed = found[: len(gold)] & [profile.supported for profile in profiles]
     threshold = _lowest_threshold(np.where(confirmed, linear.max(), linear), gold)
     flagged = (linear >= threshold) | confirmed
@@ -66,22 +65,28 @@ def fit_roundups(
 
     measured = {"seeds": figures([seed.row for seed in stream.seeds]), "all": figures(range(len(gold)))}
     measured["stitched"] = {"round-ups": len(stitched), "flagged": int(found[len(gold) :].sum())}
-    slopes, constant = _fit_linear(table, roundup)
+    slopes, constant = _fit_linear(table, roundup, plain)
     settings = {
         "threshold": threshold - constant,
         "briefs": for_briefs,
         "cross-validated": measured,
     }
-    out.save("roundups", {"slopes": slopes} | _fit_trees(table, roundup, briefs).tensors("briefs"), settings)
+    out.save(
+        "roundups",
+        {"slopes": slopes} | _fit_trees(table[:, plain], roundup, briefs[:, plain]).tensors("briefs"),
+        settings,
+    )
 
 
 def _confirm(
-    articles: Sequence[Article], suspicion: np.ndarray, gold: np.ndarray
+    articles: Sequence[Article], suspicion: np.ndarray, gold: np.ndarray, model: Model
 ) -> tuple[dict[str, float], np.ndarray]:
     """How to confirm suspects, and which that flags. The real articles, which have `gold`, come first."""
     least, fitted_on = np.quantile(suspicion[: len(gold)], (1 - _SHARE_SUSPECTED, 1 - _SHARE_FITTED_ON))
     rows = np.flatnonzero(suspicion >= fitted_on)
-    table = np.array([(suspicion[row], paragraph_likeness(articles[row])) for row in rows.tolist()])
+    table = np.array(
+        [(suspicion[row], paragraph_likeness(articles[row], model.encoder)) for row in rows.tolist()]
+    )
     rows, table = rows[~np.isnan(table[:, 1])], table[~np.isnan(table[:, 1])]
     roundup = np.append(gold, np.ones(len(articles) - len(gold), bool))
     own, likeness = LogisticRegression(C=100, class_weight="balanced").fit(table, roundup[rows]).coef_[0]
@@ -121,9 +126,9 @@ def _stitched(stream: Stream, profiles: Sequence[Profile], roundup: np.ndarray) 
         yield Article(title=title, text="\n".join(items))
 
 
-def _fit_linear(table: np.ndarray, roundup: np.ndarray) -> tuple[np.ndarray, float]:
+def _fit_linear(table: np.ndarray, roundup: np.ndarray, plain: slice) -> tuple[np.ndarray, float]:
     scale = np.full(table.shape[1], _VECTOR_SCALE, np.float32)
-    scale[MEASURES] = 1 / (table[:, MEASURES].std(axis=0) + 1e-3)
+    scale[plain] = 1 / (table[:, plain].std(axis=0) + 1e-3)
     mean, weights = table.mean(axis=0), np.where(roundup, _ROUNDUP_WEIGHT, 1)
     model = LogisticRegression(C=_STRENGTH, max_iter=500).fit((table - mean) * scale, roundup, weights)
     slopes = model.coef_[0] * scale
@@ -131,6 +136,6 @@ def _fit_linear(table: np.ndarray, roundup: np.ndarray) -> tuple[np.ndarray, flo
 
 
 def _fit_trees(table: np.ndarray, roundup: np.ndarray, briefs: np.ndarray) -> Trees:
-    measures = np.vstack([table[:, MEASURES], briefs[:, MEASURES]])
+    both = np.vstack([table, briefs])
     booster = HistGradientBoostingClassifier(max_depth=5, max_iter=200, early_stopping=False, random_state=0)
-    return export_trees(booster.fit(measures, np.append(roundup, np.ones(len(briefs), bool))), measures)
+    return export_trees(booster.fit(both, np.append(roundup, np.ones(len(briefs), bool))), both)

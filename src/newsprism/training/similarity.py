@@ -10,6 +10,7 @@ from sklearn.ensemble import HistGradientBoostingRegressor
 
 from newsprism.article import Article
 from newsprism.errors import InputError
+from newsprism.model import Model
 from newsprism.similarity.features import pair_features
 from newsprism.similarity.heads import Head, radial_basis
 from newsprism.similarity.scorer import DIMENSIONS, LEAST_ALIKE, MOST_ALIKE
@@ -18,7 +19,6 @@ from newsprism.training.boosting import export_trees
 from newsprism.training.data import RatedPair
 from newsprism.training.held_out import honest_cosines
 from newsprism.training.metrics import pearson
-from newsprism.weights import Weights
 
 MIN_PAIRS = 50
 
@@ -31,9 +31,9 @@ _EMPHASIS = {"languages differ": 2.0, "shorter length": 2.5}
 _CONTENT_EMPHASIS = 1.5
 
 
-def profiles_by_content(articles: Sequence[Article], weights: Weights) -> dict[str, Profile]:
+def profiles_by_content(articles: Sequence[Article], model: Model) -> dict[str, Profile]:
     distinct = {article.fingerprint: article for article in articles}
-    return dict(zip(distinct, profile_articles(list(distinct.values()), weights), strict=True))
+    return dict(zip(distinct, profile_articles(list(distinct.values()), model), strict=True))
 
 
 def with_variants(pairs: Sequence[RatedPair]) -> list[RatedPair]:
@@ -49,13 +49,13 @@ def with_variants(pairs: Sequence[RatedPair]) -> list[RatedPair]:
 
 
 def fit_similarity(
-    pairs: Sequence[RatedPair], profiles: Mapping[str, Profile], out: Weights, floors: bool
+    pairs: Sequence[RatedPair], profiles: Mapping[str, Profile], out: Model, floors: bool
 ) -> None:
     """`floors` suits ratings of whether two articles report one event. Others may mean something else."""
     if len(pairs) < MIN_PAIRS:
         raise InputError(f"Fitting needs at least {MIN_PAIRS} rated pairs, and there are {len(pairs)}.")
     dimensions = [name for name in DIMENSIONS if np.mean([name in pair.ratings for pair in pairs]) >= 0.9]
-    features = described(pairs, profiles)
+    features = described(pairs, profiles, out)
     targets = np.array(
         [[pair.ratings.get(name, pair.ratings["Overall"]) for name in dimensions] for pair in pairs]
     )
@@ -88,9 +88,14 @@ def fit_similarity(
     out.save("similarity", tensors, settings)
 
 
-def described(pairs: Sequence[RatedPair], profiles: Mapping[str, Profile]) -> list[dict[str, float]]:
-    features = [pair_features(profiles[pair.a.fingerprint], profiles[pair.b.fingerprint]) for pair in pairs]
-    cosines = honest_cosines(pairs, [row["lead cosine"] for row in features])
+def described(
+    pairs: Sequence[RatedPair], profiles: Mapping[str, Profile], model: Model
+) -> list[dict[str, float]]:
+    features = [
+        pair_features(profiles[pair.a.fingerprint], profiles[pair.b.fingerprint], model.encoder)
+        for pair in pairs
+    ]
+    cosines = honest_cosines(pairs, [row["lead cosine"] for row in features], model)
     return [row | {"lead cosine": cosine} for row, cosine in zip(features, cosines, strict=True)]
 
 

@@ -9,7 +9,8 @@ import numpy as np
 from newsprism.clustering.features import NEEDS_TRANSFORMER, direction
 from newsprism.clustering.network import Network
 from newsprism.clustering.same_event import SameEvent, same_event
-from newsprism.clustering.vectors import Whitening, gists, leads
+from newsprism.clustering.vectors import Spaces, Whitening, gists, leads
+from newsprism.model import Model
 from newsprism.runtime.progress import log
 from newsprism.runtime.workers import in_threads
 from newsprism.text.profile import Profile
@@ -20,7 +21,6 @@ from newsprism.training.story_examples import FOLDS, Examples, joined, rated_exa
 from newsprism.training.stream import Stream
 from newsprism.training.stream_examples import StreamExamples, headline_profiles
 from newsprism.training.thresholds import Corpus, Setting, Trial, choose_thresholds
-from newsprism.weights import Weights
 
 # Known stories give many times more pairs than the labels do, all on one subject.
 _KNOWN_STORY_WEIGHT = 0.15
@@ -39,20 +39,20 @@ def fit_stories(
     known: Corpus | None,
     pairs: Sequence[RatedPair],
     rated: Mapping[str, Profile],
-    out: Weights,
+    out: Model,
 ) -> None:
     """There must be a stream, whose profiles are `whole`, or known stories, or both."""
     headlines = headline_profiles(stream, out) if stream else []
     # Whitening takes thousands of articles on all subjects, which only a stream is sure to have.
     sample = [*whole, *headlines[::3], *list(rated.values())[::3]]
-    whitening = _whitenings(sample) if stream else same_event(Weights()).whitening
-    parts = [rated_examples(pairs, rated, whitening)]
+    spaces = _spaces(sample, out) if stream or out.has("encoder") else same_event(Model()).spaces
+    parts = [rated_examples(pairs, rated, spaces, out)]
     if known:
-        own = story_examples(known.profiles, known.stories, whitening).partly_undated(0.5)
+        own = story_examples(known.profiles, known.stories, spaces).partly_undated(0.5)
         parts.append(own.weighing(_KNOWN_STORY_WEIGHT if stream else 1))
     if stream:
         parts += [
-            part.partly_undated(0.25) for part in StreamExamples(stream, whitening).all(whole, headlines, out)
+            part.partly_undated(0.25) for part in StreamExamples(stream, spaces).all(whole, headlines, out)
         ]
     examples = joined(parts)
     names = {"full": list(examples.features)}
@@ -62,10 +62,10 @@ def fit_stories(
     }
 
     def model(heads: Sequence[Network]) -> SameEvent:
-        return SameEvent(whitening, dict(zip(names, zip(names.values(), heads, strict=True), strict=True)))
+        return SameEvent(spaces, dict(zip(names, zip(names.values(), heads, strict=True), strict=True)))
 
     log.info("Choosing thresholds")
-    trial = partial(Trial, models=list(map(model, zip(*networks.values(), strict=True))), weights=out)
+    trial = partial(Trial, models=list(map(model, zip(*networks.values(), strict=True))), model=out)
     settings, labelled = [], []
     if stream:
         corpus = Corpus(stream.articles, whole, stream.stories)
@@ -85,8 +85,8 @@ def fit_stories(
     out.save("stories", final.tensors(), {**chosen, **figures, "features": names})
 
 
-def _whitenings(sample: Sequence[Profile]) -> Mapping[str, Whitening]:
-    return {"lead": _whitening(leads(sample), sample), "gist": _whitening(gists(sample), sample)}
+def _spaces(sample: Sequence[Profile], model: Model) -> Spaces:
+    return Spaces(model.encoder, _whitening(leads(sample), sample), _whitening(gists(sample), sample))
 
 
 def _whitening(vectors: np.ndarray, profiles: Sequence[Profile]) -> Whitening:
@@ -95,6 +95,7 @@ def _whitening(vectors: np.ndarray, profiles: Sequence[Profile]) -> Whitening:
     centred = vectors - (mean := vectors.mean(axis=0))
     codes, counts = np.unique(langs, return_counts=True)
     centres = np.array([centred[langs == code].mean(axis=0) for code in codes[counts >= _MIN_OF_A_LANGUAGE]])
+    centres = centres.reshape(-1, vectors.shape[1])
     covariance = np.cov(centred.T)
     variances, axes = np.linalg.eigh(
         covariance + _LANGUAGE_EMPHASIS * centres.T @ centres / max(len(centres), 1)

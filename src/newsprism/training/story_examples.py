@@ -8,7 +8,8 @@ import numpy as np
 from newsprism.clustering.candidates import candidate_pairs, index_entries
 from newsprism.clustering.features import NEEDS_TRANSFORMER, event_features, gap_features
 from newsprism.clustering.table import ProfileTable
-from newsprism.clustering.vectors import Whitening
+from newsprism.clustering.vectors import Spaces
+from newsprism.model import Model
 from newsprism.text.profile import Profile
 from newsprism.training.data import RatedPair
 from newsprism.training.held_out import honest_cosines
@@ -59,25 +60,23 @@ def candidates_among(profiles: Sequence[Profile]) -> tuple[np.ndarray, np.ndarra
     return candidate_pairs(index_entries(profiles), np.ones(len(profiles), bool))
 
 
-def story_examples(
-    profiles: Sequence[Profile], stories: np.ndarray, whitening: Mapping[str, Whitening]
-) -> Examples:
+def story_examples(profiles: Sequence[Profile], stories: np.ndarray, spaces: Spaces) -> Examples:
     """The candidate pairs among articles whose stories are all known."""
     a, b = candidates_among(profiles)
-    features = described(ProfileTable(profiles, whitening), a, b)
+    features = described(ProfileTable(profiles, spaces), a, b)
     return Examples(
         features, (stories[a] == stories[b]).astype(float), np.ones(len(a)), fold_of(stories, a, b)
     )
 
 
 def rated_examples(
-    pairs: Sequence[RatedPair], profiles: Mapping[str, Profile], whitening: Mapping[str, Whitening]
+    pairs: Sequence[RatedPair], profiles: Mapping[str, Profile], spaces: Spaces, model: Model
 ) -> Examples:
     """Overall 1.5 or less is one event, and 3 or more is two."""
     rows = {fingerprint: row for row, fingerprint in enumerate(profiles)}
     a, b = np.array([(rows[pair.a.fingerprint], rows[pair.b.fingerprint]) for pair in pairs]).T
-    features = described(ProfileTable(list(profiles.values()), whitening), a, b)
-    flattery = features["lead"] - honest_cosines(pairs, features["lead"])
+    features = described(ProfileTable(list(profiles.values()), spaces), a, b)
+    flattery = features["lead"] - honest_cosines(pairs, features["lead"], model)
     features |= {name: features[name] - flattery for name in NEEDS_TRANSFORMER}
     same = np.interp([pair.ratings["Overall"] for pair in pairs], (1.5, 3), (1, 0))
     return Examples(features, same, np.array([pair.weight for pair in pairs]), pair_folds(pairs) % FOLDS)

@@ -1,6 +1,6 @@
 """A labelled stream's pairs, as they look to users with much news, little news, or only headlines."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
@@ -8,14 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from newsprism.clustering.table import ProfileTable
-from newsprism.clustering.vectors import Whitening
+from newsprism.clustering.vectors import Spaces
+from newsprism.model import Model
 from newsprism.runtime.records import picked
 from newsprism.text.profile import Profile, profile_articles
 from newsprism.training.labels import added_labels
 from newsprism.training.lookalikes import MadePair, boilerplate_pairs, rewritten_pairs
 from newsprism.training.story_examples import Examples, candidates_among, described, fold_of, joined
 from newsprism.training.stream import Stream
-from newsprism.weights import Weights
 
 
 class Label(NamedTuple):
@@ -31,13 +31,13 @@ _FEW_PARTNERS, _STRANGER = 2, Label(0, 0.5)
 _REWRITTEN, _BOILERPLATE = 5000, 3000
 
 
-def headline_profiles(stream: Stream, weights: Weights) -> list[Profile]:
-    return profile_articles([replace(a, text="") if a.title.strip() else a for a in stream.articles], weights)
+def headline_profiles(stream: Stream, model: Model) -> list[Profile]:
+    return profile_articles([replace(a, text="") if a.title.strip() else a for a in stream.articles], model)
 
 
 class StreamExamples:
-    def __init__(self, stream: Stream, whitening: Mapping[str, Whitening]) -> None:
-        self._stream, self._whitening = stream, whitening
+    def __init__(self, stream: Stream, spaces: Spaces) -> None:
+        self._stream, self._spaces = stream, spaces
         self._given = _given_labels(stream)
         self._labels = _inferred_labels(stream) | self._given
         self._given_pairs = np.array(list(self._given))
@@ -45,7 +45,7 @@ class StreamExamples:
             seed.row for seed in stream.random_seeds if len(seed.same + seed.related) <= _FEW_PARTNERS
         }
 
-    def all(self, whole: Sequence[Profile], headlines: Sequence[Profile], weights: Weights) -> list[Examples]:
+    def all(self, whole: Sequence[Profile], headlines: Sequence[Profile], model: Model) -> list[Examples]:
         stream, draw = self._stream, np.random.default_rng(0)
         everything = [np.arange(len(whole))]
         mixed = [(whole, headlines)[side][row] for row, side in enumerate(draw.integers(2, size=len(whole)))]
@@ -57,8 +57,8 @@ class StreamExamples:
             self._among(whole, [stream.thinned(draw) for _ in range(40)]).weighing(0.5),
             self._among(headlines, [stream.thinned(draw) for _ in range(20)]).weighing(0.2),
             self._among(whole, few).weighing(0.3),
-            self._made(rewritten_pairs(stream.articles, whole, _REWRITTEN, weights), weights).weighing(0.5),
-            self._made(self._under_boilerplate(whole, draw), weights).weighing(0.5),
+            self._made(rewritten_pairs(stream.articles, whole, _REWRITTEN, model), model).weighing(0.5),
+            self._made(self._under_boilerplate(whole, draw), model).weighing(0.5),
         ]
 
     def _few(self, draw: np.random.Generator) -> np.ndarray:
@@ -76,7 +76,7 @@ class StreamExamples:
             pairs = np.unique(pairs[np.isin(pairs, rows).all(axis=1)], axis=0)
             labels = np.array([self._label(a, b) for a, b in pairs.tolist()]).reshape(-1, 2)
             (a, b), (same, weights) = pairs[labels[:, 1] > 0].T, labels[labels[:, 1] > 0].T
-            features = described(ProfileTable(own, self._whitening), *rows.searchsorted([a, b]))
+            features = described(ProfileTable(own, self._spaces), *rows.searchsorted([a, b]))
             parts.append(Examples(features, same, weights, fold_of(self._stream.stories, a, b)))
         return joined(parts)
 
@@ -100,12 +100,12 @@ class StreamExamples:
         ]
         return boilerplate_pairs(stream.articles, profiles, stream.outlets, pairs)
 
-    def _made(self, made: Iterable[MadePair], weights: Weights) -> Examples:
+    def _made(self, made: Iterable[MadePair], model: Model) -> Examples:
         pairs = list(made)
-        profiles = profile_articles([article for pair in pairs for article in (pair.a, pair.b)], weights)
+        profiles = profile_articles([article for pair in pairs for article in (pair.a, pair.b)], model)
         a, origins = np.arange(0, len(profiles), 2), np.array([pair.origin for pair in pairs], int)
         # No term is counted, as in an input too small to show which are stock phrases.
-        table = ProfileTable(profiles, self._whitening, counted=np.ones(len(profiles), bool))
+        table = ProfileTable(profiles, self._spaces, counted=np.ones(len(profiles), bool))
         same = np.array([pair.same for pair in pairs], float)
         folds = fold_of(self._stream.stories, origins, origins)
         return Examples(described(table, a, a + 1), same, np.ones(len(a)), folds)

@@ -10,10 +10,10 @@ from newsprism.article import Article
 from newsprism.clustering.linkage import RememberedScores, Threshold, link
 from newsprism.clustering.pipeline import Context, Texts
 from newsprism.clustering.same_event import SameEvent, partnered, partnered_share
+from newsprism.model import Model
 from newsprism.runtime.records import picked
 from newsprism.text.profile import Profile
 from newsprism.training.story_examples import fold_of
-from newsprism.weights import Weights
 
 _EASES = (0, 0.15, 0.3, 0.45)
 _STEP = 0.25
@@ -31,15 +31,11 @@ class Corpus(NamedTuple):
 class Trial:
     """Some rows of a corpus, ready to be grouped at any threshold. There is a model for each fold."""
 
-    def __init__(
-        self, corpus: Corpus, rows: np.ndarray, models: Sequence[SameEvent], weights: Weights
-    ) -> None:
+    def __init__(self, corpus: Corpus, rows: np.ndarray, models: Sequence[SameEvent], model: Model) -> None:
         self.rows = rows = rows[np.argsort([corpus.profiles[row].fingerprint for row in rows], kind="stable")]
         self.stories = corpus.stories[rows]
         articles, profiles = picked(corpus.articles, rows), picked(corpus.profiles, rows)
-        self._texts = texts = Texts(
-            articles, profiles, Context.empty(len(rows)), models[0].whitening, weights
-        )
+        self._texts = texts = Texts(articles, profiles, Context.empty(len(rows)), models[0].spaces, model)
 
         def score(a: np.ndarray, b: np.ndarray) -> np.ndarray:
             folds, scores = fold_of(self.stories[texts.rows], a, b), np.empty(len(a))

@@ -8,9 +8,9 @@ from fastapi import APIRouter, Body, Response
 from newsprism.article.addresses import without_login
 from newsprism.collection.regrouping import Regrouping
 from newsprism.collection.storage.imports import Import
+from newsprism.collection.storage.views import Entry, Order, StoredStory
+from newsprism.collection.storage.words import Mode
 from newsprism.collection.undoing import Undone
-from newsprism.collection.views import Entry, Order, StoredStory
-from newsprism.collection.words import Mode
 from newsprism.errors import InputError
 from newsprism.formats.dispatch import fetch, kind_of
 from newsprism.formats.options import ReadOptions

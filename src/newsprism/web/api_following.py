@@ -2,11 +2,12 @@
 
 from fastapi import APIRouter, Request, Response
 
-from newsprism.collection.facets import Tally
-from newsprism.collection.feeds.subscriptions import Subscription
-from newsprism.collection.tracking import Coverage, Tracker
-from newsprism.collection.views import StoredStory
-from newsprism.collection.words import Mode
+from newsprism.collection.storage.facets import Tally
+from newsprism.collection.storage.subscriptions import Subscription
+from newsprism.collection.storage.trackers import Tracker
+from newsprism.collection.storage.views import StoredStory
+from newsprism.collection.storage.words import Mode
+from newsprism.collection.tracking import Coverage
 from newsprism.report.atom import ENTRIES, atom_feed
 from newsprism.report.results import as_row, columns_of
 from newsprism.web.downloads import csv_download

@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 from fastapi import Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 
-from newsprism.collection.filters import Filter
+from newsprism.collection.storage.filters import Filter
 from newsprism.report.charts import timeline
 from newsprism.report.pages import environment
 from newsprism.text.language import language_code

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from newsprism.article import Article
 from newsprism.collection.adding import Addition, Additions
-from newsprism.collection.views import Change
+from newsprism.collection.storage.views import Change
 from newsprism.errors import InputError
 from newsprism.formats.articles import read_articles
 from newsprism.formats.options import ReadOptions

@@ -7,8 +7,8 @@ from fastapi import APIRouter, Form, Request, Response, UploadFile
 from newsprism import api
 from newsprism.article import Article
 from newsprism.collection.relevance import RELEVANT
+from newsprism.collection.storage.words import Mode, is_exact
 from newsprism.collection.store import Collection
-from newsprism.collection.words import Mode, is_exact
 from newsprism.errors import InputError
 from newsprism.formats.dispatch import kind_of
 from newsprism.formats.options import ReadOptions

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from fastapi import Depends, Form, Query, Request
 
 from newsprism.collection.feeds.settings import Polling
-from newsprism.collection.filters import Filter
+from newsprism.collection.storage.filters import Filter
 from newsprism.collection.store import Collection
 from newsprism.web.uploads import Uploads
 

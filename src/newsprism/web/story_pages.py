@@ -7,8 +7,8 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
 
-from newsprism.collection.filters import Filter
-from newsprism.collection.views import Order
+from newsprism.collection.storage.filters import Filter
+from newsprism.collection.storage.views import Order
 from newsprism.text.sentences import sentence_spans
 from newsprism.web.rendering import PAGE_SIZE, address, headlines, readers_languages, render, see
 from newsprism.web.site import Offset, Text, TheCollection, Where

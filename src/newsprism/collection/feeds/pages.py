@@ -3,15 +3,14 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from sqlite3 import Connection
 from typing import Any
 from urllib.parse import unquote, urldefrag
-
-import numpy as np
 
 from newsprism.article import Article
 from newsprism.article.addresses import cleaned
 from newsprism.article.traits import key
+from newsprism.collection.storage import polls
+from newsprism.collection.storage.database import Connection
 from newsprism.errors import InputError
 from newsprism.formats.aboutness import is_about, shares_wording
 from newsprism.formats.dispatch import downloaded, kind_of
@@ -19,7 +18,6 @@ from newsprism.formats.markup import text_of
 from newsprism.formats.options import ReadOptions
 from newsprism.net.download import Download
 
-_PAGES_REMEMBERED = 20
 # One other article may be an earlier version, or share a paragraph of background.
 _OTHERS_THAT_MAKE_BOILERPLATE = 2
 
@@ -66,12 +64,7 @@ class SiteLines:
 
     def __init__(self, connection: Connection, pages: Sequence[tuple[Article, dict[str, Any]]]) -> None:
         self._new = {_place(entry): _line_keys(fields["text"]) for entry, fields in pages}
-        self._lines: dict[int, dict[int, set[int]]] = {site: {} for site, _ in self._new}
-        for site, lines in self._lines.items():
-            for page, packed in connection.execute(
-                "SELECT page, lines FROM site_pages WHERE site = ?", [site]
-            ):
-                lines[page] = set(np.frombuffer(packed, "<i8").tolist())
+        self._lines = {site: polls.load_lines(connection, site) for site in {site for site, _ in self._new}}
         for (site, page), own in self._new.items():
             self._lines[site][page] = set(own)
 
@@ -83,15 +76,8 @@ class SiteLines:
         return "\n".join(line for line, digest in lines if repeats[digest] < _OTHERS_THAT_MAKE_BOILERPLATE)
 
     def save(self, connection: Connection) -> None:
-        connection.executemany(
-            "INSERT OR REPLACE INTO site_pages (site, page, lines) VALUES (?, ?, ?)",
-            [(*place, np.array(lines, "<i8").tobytes()) for place, lines in self._new.items()],
-        )
-        connection.executemany(
-            "DELETE FROM site_pages WHERE number IN"
-            " (SELECT number FROM site_pages WHERE site = ? ORDER BY number DESC LIMIT -1 OFFSET ?)",
-            [(site, _PAGES_REMEMBERED) for site in self._lines],
-        )
+        for place, lines in self._new.items():
+            polls.save_lines(connection, *place, lines)
 
 
 def _place(entry: Article) -> tuple[int, int]:

@@ -5,15 +5,15 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from sqlite3 import Row
 from typing import Any
 
 from newsprism.article.addresses import without_login
 from newsprism.collection.adding import Adder
-from newsprism.collection.database import AMONG, Database, column, listed
 from newsprism.collection.feeds.settings import Polling
 from newsprism.collection.feeds.visit import Unfollowed, Visit
-from newsprism.collection.sweeping import sweep
+from newsprism.collection.storage import polls
+from newsprism.collection.storage.database import Database, Row
+from newsprism.collection.storage.sweeping import sweep
 from newsprism.errors import NewsprismError, StorageError
 from newsprism.net.download import Refused
 from newsprism.net.politeness import PoliteFetcher
@@ -49,7 +49,7 @@ class Poller:
     def forever(self, stop: threading.Event) -> None:
         # A restart often comes with a cure, such as another option.
         with suppress(StorageError), self._database.write() as connection:
-            connection.execute("UPDATE feeds SET polled = 0 WHERE last_error > coalesce(last_success, 0)")
+            polls.make_failing_due(connection)
         swept = time.time()
         while not stop.is_set():
             try:
@@ -64,16 +64,14 @@ class Poller:
 
     def _start_due(self, polled_before: float) -> bool:
         self._running = {number: thread for number, thread in self._running.items() if thread.is_alive()}
-        due = f"""SELECT number FROM feeds
-            WHERE polled < ? AND not_before <= ? AND number NOT {AMONG} ORDER BY polled LIMIT ?"""
-        values = (polled_before, time.time(), listed(self._running), _FEEDS_AT_ONCE - len(self._running))
+        wanted = (polled_before, self._running, _FEEDS_AT_ONCE - len(self._running))
         with self._database.read() as connection:
-            if not column(connection, due, *values):
+            if not polls.due(connection, *wanted):
                 return False
         # Marking them under the lock keeps `watch` and `serve` from both polling one feed.
         with self._database.write() as connection:
-            feeds = connection.execute(f"SELECT * FROM feeds WHERE number IN ({due})", values).fetchall()
-            connection.execute(f"UPDATE feeds SET polled = ? WHERE number IN ({due})", (time.time(), *values))
+            for feed in (feeds := polls.due(connection, *wanted)):
+                polls.update(connection, feed["number"], {"polled": time.time()})
         for feed in feeds:
             thread = self._running[feed["number"]] = threading.Thread(
                 target=self._poll, args=[feed], daemon=True
@@ -101,8 +99,5 @@ class Poller:
         url = state.get("moved_to") or feed["moved_to"] or without_login(feed["url"])
         with suppress(NewsprismError), self._database.write() as connection:
             state.setdefault("not_before", self._fetcher.banned_until(url))
-            assignments = ", ".join(f"{name} = ?" for name in state)
-            connection.execute(
-                f"UPDATE feeds SET {assignments} WHERE number = ?", (*state.values(), feed["number"])
-            )
+            polls.update(connection, feed["number"], state)
         self._report(Poll(url, added, error, state.get("notice")))

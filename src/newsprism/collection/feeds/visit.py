@@ -2,7 +2,6 @@
 
 import time
 from collections import Counter
-from sqlite3 import Connection, Row
 from typing import Any
 from urllib.parse import urldefrag
 
@@ -10,10 +9,11 @@ from newsprism.article import Article
 from newsprism.article.addresses import on_one_server, with_login_of, without_login
 from newsprism.article.traits import key
 from newsprism.collection.adding import Adder
-from newsprism.collection.database import AMONG, Database, column, listed
 from newsprism.collection.feeds.pages import SiteLines, read_page, with_page
 from newsprism.collection.feeds.settings import Polling
 from newsprism.collection.matching import Arrival, Rules
+from newsprism.collection.storage import polls
+from newsprism.collection.storage.database import Connection, Database, Row
 from newsprism.errors import InputError
 from newsprism.formats.dispatch import downloaded, kind_of
 from newsprism.formats.feeds import read_feed
@@ -26,7 +26,6 @@ from newsprism.net.politeness import Disallowed, NotYet, PoliteFetcher
 
 _TRIES = 3
 _REQUESTS_IN_A_DEADLINE = 4
-_SECONDS_REMEMBERED = 30 * 86400
 _SURELY_WHOLE = 1000
 
 
@@ -48,8 +47,7 @@ class Visit:
         self._deadline = time.time() + _REQUESTS_IN_A_DEADLINE * how.timeout
         self._faults: list[str] = []
         with database.read() as connection:
-            query = "SELECT digest, tries_left FROM entries WHERE feed = ?"
-            self._tries: dict[str, int] = dict(connection.execute(query, [feed["number"]]).fetchall())
+            self._tries = polls.load_tries(connection, feed["number"])
 
     def run(self) -> tuple[int, dict[str, Any]]:
         """How many articles it brought, and what to remember of the feed."""
@@ -122,7 +120,9 @@ class Visit:
         with self._database.write() as connection:
             self._import(connection)
             site_lines.save(connection)
-            self._remember(connection, {digest: self._tries[digest] for digest in entries})
+            polls.save_tries(
+                connection, self._feed["number"], {digest: self._tries[digest] for digest in entries}
+            )
         return sum(addition.outcome == "added" for addition in additions)
 
     def _page(self, digest: str, entry: Article, shared: bool) -> dict[str, Any] | None:
@@ -146,15 +146,6 @@ class Visit:
         )
 
     def _import(self, connection: Connection, _digest: str = "") -> int:
-        if found := column(connection, "SELECT import FROM feeds WHERE number = ?", self._feed["number"]):
-            return found[0]
+        if found := polls.import_of(connection, self._feed["number"]):
+            return found
         raise Unfollowed
-
-    def _remember(self, connection: Connection, tries: dict[str, int]) -> None:
-        number, now = self._feed["number"], time.time()
-        connection.execute(
-            f"DELETE FROM entries WHERE feed = ? AND (seen < ? OR tries_left) AND digest NOT {AMONG}",
-            (number, now - _SECONDS_REMEMBERED, listed(tries)),
-        )
-        rows = [(number, digest, left, now) for digest, left in tries.items()]
-        connection.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)", rows)

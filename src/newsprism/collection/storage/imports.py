@@ -7,8 +7,8 @@ from datetime import datetime
 from sqlite3 import Connection
 from typing import Literal
 
-from newsprism.collection.database import column
-from newsprism.collection.views import utc
+from newsprism.collection.storage.database import Row, column
+from newsprism.collection.storage.views import utc
 from newsprism.errors import NotFound
 from newsprism.formats.reading import Reading
 
@@ -65,3 +65,35 @@ def latest(connection: Connection, limit: int, offset: int) -> list[Import]:
             query, (limit, offset)
         )
     ]
+
+
+def credit(connection: Connection, number: int, row: int) -> None:
+    connection.execute("UPDATE articles SET import = ? WHERE row = ?", (number, row))
+
+
+def brought(connection: Connection, number: int) -> list[Row]:
+    """The row and id of each article that it has shown, and the import that brought its present version."""
+    query = """SELECT row, id, import FROM articles
+        WHERE import = ?1 OR id IN (SELECT article FROM sightings WHERE import = ?1)"""
+    return connection.execute(query, [number]).fetchall()
+
+
+def replacing(connection: Connection, number: int) -> list[Row]:
+    """The row and id of each article whose present version it put in the place of another import's."""
+    query = """SELECT row, id FROM articles
+        WHERE import = ?1 AND id IN (SELECT article FROM versions WHERE import != ?1)"""
+    return connection.execute(query, [number]).fetchall()
+
+
+def unfollow(connection: Connection, number: int) -> None:
+    connection.execute("DELETE FROM feeds WHERE import = ?", [number])
+
+
+def delete(connection: Connection, number: int) -> None:
+    for statement in (
+        "DELETE FROM versions WHERE import = ?",
+        "UPDATE sightings SET import = NULL WHERE import = ? AND removed",
+        "DELETE FROM sightings WHERE import = ?",
+        "DELETE FROM imports WHERE number = ?",
+    ):
+        connection.execute(statement, [number])

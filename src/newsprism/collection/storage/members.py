@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from sqlite3 import Connection
 from typing import NamedTuple
 
-from newsprism.collection.database import AMONG, column, listed
+from newsprism.collection.storage.database import AMONG, column, listed
 
 
 class StoredMember(NamedTuple):

@@ -5,7 +5,7 @@ from sqlite3 import Connection
 from typing import NamedTuple
 
 from newsprism.article.traits import IdKind, Traits, key
-from newsprism.collection.database import AMONG, column, listed
+from newsprism.collection.storage.database import AMONG, column, listed
 
 # A title such as "Letters", or a link to a home page, may be on thousands.
 _LATEST = 25

@@ -8,8 +8,8 @@ from sqlite3 import Connection
 from typing import Any
 
 from newsprism.article import Article
-from newsprism.collection.database import AMONG, listed
-from newsprism.collection.views import utc
+from newsprism.collection.storage.database import AMONG, listed
+from newsprism.collection.storage.views import utc
 
 VERSION_COLUMNS = ("id", "replaced", "import_id", "title", "text", "published", "source", "url", "partial")
 
@@ -54,3 +54,7 @@ def earlier(connection: Connection, id_: str) -> dict[int, Version]:
 def discard(connection: Connection, rows: Iterable[int]) -> None:
     query = f"DELETE FROM versions WHERE article IN (SELECT id FROM articles WHERE row {AMONG})"
     connection.execute(query, [listed(rows)])
+
+
+def delete(connection: Connection, numbers: Iterable[int]) -> None:
+    connection.execute(f"DELETE FROM versions WHERE number {AMONG}", [listed(numbers)])

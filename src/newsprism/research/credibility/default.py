@@ -9,7 +9,6 @@ from torch import Tensor, nn
 
 from newsprism.credibility.graph import CONTEXT_FEATURES, MAX_SCALE, MEAN_SCALE, VECTOR_SCALE
 from newsprism.credibility.verdict import LABELS
-from newsprism.encoder.prepare import WIDTH
 from newsprism.research.credibility.layers import GraphAttention, max_pool
 from newsprism.research.loop import fit
 from newsprism.research.system import Settings, System, masked_mean, padded
@@ -33,7 +32,7 @@ class DefaultGraph(System):
 
     def __init__(self, settings: Settings, learned: dict[str, Any]) -> None:
         super().__init__(settings, learned)
-        self.node = nn.Linear(WIDTH + CONTEXT_FEATURES, _HIDDEN)
+        self.node = nn.Linear(learned["width"] + CONTEXT_FEATURES, _HIDDEN)
         self.graph = GraphAttention(_HIDDEN, _HEAD_WIDTH, _HEADS)
         self.dropout = nn.Dropout(0.3)
         self.output = nn.Linear(2 * (_HIDDEN + _HEADS * _HEAD_WIDTH), len(LABELS))
@@ -48,7 +47,7 @@ class DefaultGraph(System):
         vectors = VECTOR_SCALE * vectors.float()
         if self.training:
             # A shift of the whole article makes its subject a less reliable clue than its manner.
-            shift = torch.rand(len(items), 1, WIDTH) + torch.rand(1, mask.shape[1], WIDTH) - 1
+            shift = torch.rand(len(items), 1, vectors.shape[2]) + torch.rand(1, *vectors.shape[1:]) - 1
             vectors = vectors + _NOISE * shift
         nodes = self.node(torch.cat([vectors, context], dim=2)).relu()
         states = torch.cat([nodes, self.graph(nodes, mask)[0]], dim=2)
@@ -67,6 +66,6 @@ class DefaultGraph(System):
 
 def train_graph(examples: Sequence[GraphExample]) -> dict[str, np.ndarray]:
     torch.manual_seed(0)
-    system = DefaultGraph(DefaultGraph.configure({}), {})
+    system = DefaultGraph(DefaultGraph.configure({}), {"width": examples[0].input[0].shape[1]})
     fit(system, examples, [], None)
     return {name: tensor.numpy() for name, tensor in system.own_tensors().items()}

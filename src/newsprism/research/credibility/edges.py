@@ -1,7 +1,7 @@
 """How alike each two sentences of an article are: the edge weights of the `-ss` systems."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +11,7 @@ from torch import Tensor
 from newsprism.article import Article
 from newsprism.credibility.vectors import sentence_vectors
 from newsprism.errors import InputError
+from newsprism.model import Model
 from newsprism.research.similarity.base import PairSystem
 from newsprism.runtime.progress import progress_bar
 from newsprism.runtime.workers import map_chunks
@@ -29,7 +30,8 @@ def check_edge_source(given: str) -> None:
 def edge_weights(documents: Sequence[list[str]], source: str, device: torch.device) -> list[Tensor]:
     if source == COSINE:
         matrices = (
-            vectors.astype(np.float32) for vectors in map_chunks(sentence_vectors, documents, "Encoding")
+            vectors.astype(np.float32)
+            for vectors in map_chunks(partial(sentence_vectors, Model().encoder), documents, "Encoding")
         )
         return [torch.from_numpy(vectors @ vectors.T) for vectors in matrices]
     rater, weights = _rater(source).to(device), []

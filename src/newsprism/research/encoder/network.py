@@ -8,8 +8,7 @@ from torch import nn
 from torch.nn import functional
 
 from newsprism.encoder.pieces import encoder_ids
-from newsprism.encoder.prepare import HEADS, WIDTH
-from newsprism.encoder.vectors import END, START
+from newsprism.encoder.transformer import END, HEADS, START, WIDTH
 
 BASE_NAMES = {
     "attend": [f"attention.self.{part}" for part in ("query", "key", "value")],

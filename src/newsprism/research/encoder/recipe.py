@@ -13,6 +13,7 @@ from newsprism.encoder.source import WEIGHTS_FILE, model_files
 from newsprism.formats.articles import read_articles
 from newsprism.formats.labels import read_labelled
 from newsprism.formats.options import ReadOptions
+from newsprism.model import Model
 from newsprism.research.encoder import stages
 from newsprism.research.encoder.network import Network
 from newsprism.research.encoder.texts import Glosser, Text, across_translations, with_openings_as_titles
@@ -20,14 +21,13 @@ from newsprism.training.credibility_data import from_test_publisher
 from newsprism.training.data import RatedPair, rated_pairs
 from newsprism.training.held_out import held_out_tensors
 from newsprism.training.similarity import pair_folds, with_variants
-from newsprism.weights import Weights
 
 LAYERS = (0, 2, 4, 7, 9, 11)
 STEPS = {"imitation": 2000, "contrast": 900, "bridging": 1300}
 EPOCHS = 1.0
 
 
-def train_encoder(data: Path, out: Weights, options: ReadOptions) -> None:
+def train_encoder(data: Path, out: Model, options: ReadOptions) -> None:
     """Each finished stage is kept in the output folder until the last is done, so a run can be resumed."""
     rated = rated_pairs(data / "semeval", options)
     texts = [Text.of(article) for article in _corpus(data, rated, options)]

@@ -8,12 +8,12 @@ import torch
 from torch.nn import functional
 
 from newsprism.article import Article
-from newsprism.encoder.pieces import piece_vectors, split_pieces
+from newsprism.encoder.pieces import base_vectors, split_pieces
 from newsprism.encoder.truncation import pieces_read
 from newsprism.research.encoder.network import Network, pooled
 from newsprism.research.encoder.texts import Glosser, Phrasebook, Text, language_shares
 from newsprism.runtime.progress import progress_bar
-from newsprism.text.profile import readable_text
+from newsprism.text.doc import readable_text
 from newsprism.training.data import RatedPair
 
 Losses = Iterator[torch.Tensor]
@@ -81,7 +81,7 @@ def contrast(network: Network, texts: Sequence[Text], gloss: Glosser, seed: int)
 
 
 def _subjects(texts: Sequence[Text]) -> np.ndarray:
-    return np.stack([piece_vectors(pieces_read(text.body)).mean(axis=0) for text in texts])
+    return np.stack([base_vectors(pieces_read(text.body)).mean(axis=0) for text in texts])
 
 
 def _look_alikes(rows: np.ndarray, subjects: np.ndarray, random: np.random.Generator) -> list[np.ndarray]:

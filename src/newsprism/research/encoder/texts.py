@@ -12,10 +12,10 @@ import torch
 from babel import Locale, localedata
 
 from newsprism.article import Article
-from newsprism.encoder.pieces import PIECE_COUNT, piece_vectors, split_pieces, tokenizer
+from newsprism.encoder.pieces import PIECE_COUNT, base_vectors, split_pieces, tokenizer
 from newsprism.encoder.truncation import MAX_PIECES, pieces_read
+from newsprism.text.doc import readable_text
 from newsprism.text.language import SUPPORTED, language_of
-from newsprism.text.profile import readable_text
 from newsprism.training.data import RatedPair
 
 _CHARACTERS_READ = 1500
@@ -51,10 +51,10 @@ class Glosser:
     def __init__(self, texts: Sequence[Text]) -> None:
         counts = np.bincount(np.concatenate([part for text in texts for part in text[1:]]))
         sources = np.argsort(-counts, kind="stable")[:_GLOSSED_PIECES]
-        vectors = torch.from_numpy(piece_vectors(sources)).bfloat16()
+        vectors = torch.from_numpy(base_vectors(sources)).bfloat16()
         self.glossaries = []
         for targets in _vocabularies():
-            table = torch.from_numpy(piece_vectors(targets)).bfloat16()
+            table = torch.from_numpy(base_vectors(targets)).bfloat16()
             best = [(block @ table.T).float().max(dim=1) for block in vectors.split(512)]
             cosines, nearest = (torch.cat(parts).numpy() for parts in zip(*best, strict=True))
             glossary = np.arange(PIECE_COUNT, dtype=np.int32)

@@ -11,15 +11,16 @@ import weakref
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from sqlite3 import Connection
+from sqlite3 import Connection as Connection
+from sqlite3 import Row as Row
 
-from newsprism.collection.schema import APPLICATION_ID, MIGRATIONS
+from newsprism.collection.storage.migrations import APPLICATION_ID, MIGRATIONS
 from newsprism.errors import StorageError
 
 AMONG = "IN (SELECT value FROM json_each(?))"
 """Takes a list of any length, given as `listed(values)`."""
 
-_OLDEST_SQLITE = (3, 31)
+_OLDEST_SQLITE = (3, 32)
 _SECONDS_TO_WAIT = 300
 _CAUSES = {
     sqlite3.SQLITE_FULL: (
@@ -48,7 +49,7 @@ class Database:
             raise StorageError(f"{path} does not exist. `newsprism add` starts a collection.")
         if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
             raise StorageError(
-                f"Collections need SQLite 3.31 or later, and Python has {sqlite3.sqlite_version}."
+                f"Collections need SQLite 3.32 or later, and Python has {sqlite3.sqlite_version}."
             )
         self.path = self._file = path
         self.read_only = path.exists() and not all(
@@ -145,8 +146,6 @@ class Database:
         return version
 
     def _migrate(self) -> None:
-        from newsprism.collection.storage.format_3 import fill
-
         self.prepare_to_reindex()
         with self._connection() as connection:
             _when_free(connection, "PRAGMA journal_mode = WAL")
@@ -154,11 +153,8 @@ class Database:
             connection.execute("PRAGMA foreign_keys = OFF")
             _when_free(connection, "BEGIN IMMEDIATE")
             version = self._version(connection)
-            for script in MIGRATIONS[version:]:
-                for statement in script.split(";\n"):
-                    connection.execute(statement)
-            if version < 3:
-                fill(connection)
+            for migration in MIGRATIONS[version:]:
+                migration(connection)
             connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
             connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
             connection.commit()

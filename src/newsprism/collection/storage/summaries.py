@@ -5,8 +5,8 @@ import math
 from sqlite3 import Connection
 
 from newsprism.clustering.story import Member, describe
-from newsprism.collection.contents import load_article, load_profile
-from newsprism.collection.database import column, listed
+from newsprism.collection.storage.contents import load_article, load_profile
+from newsprism.collection.storage.database import column, listed
 
 _ARTICLES_DESCRIBED = 12
 # A story must have e times the texts to rank with one that is this much newer.

@@ -5,14 +5,14 @@ from sqlite3 import Connection
 
 from newsprism.article import Article
 from newsprism.clustering.candidates import index_entries
-from newsprism.collection.database import AMONG, column, listed
+from newsprism.collection.storage.database import AMONG, Row, column, listed
 from newsprism.collection.storage.sightings import stored_under
 from newsprism.credibility.verdict import Verdict
 from newsprism.errors import NotFound
+from newsprism.model import Model
 from newsprism.runtime.records import MappedSequence
 from newsprism.text.places import main_countries
 from newsprism.text.profile import Profile, profile_version
-from newsprism.weights import Weights
 
 
 def row_of(connection: Connection, id_: str) -> int:
@@ -55,11 +55,11 @@ class NewProfiles:
         self._packed, self.profiles = packed, list(map(Profile.unpack, packed))
         self.entries = index_entries(self.profiles)
 
-    def save(self, connection: Connection, rows: Sequence[int]) -> None:
-        version = profile_version(Weights())
+    def save(self, connection: Connection, rows: Sequence[int], model: Model) -> None:
+        version = profile_version(model)
         for row, packed, profile, entry in zip(rows, self._packed, self.profiles, self.entries, strict=True):
             connection.execute("INSERT OR REPLACE INTO profiles VALUES (?, ?, ?)", (row, version, packed))
-            connection.execute("INSERT OR REPLACE INTO signposts VALUES (?, ?)", (row, entry.tobytes()))
+            connection.execute("INSERT OR REPLACE INTO index_entries VALUES (?, ?)", (row, entry.tobytes()))
             connection.execute("DELETE FROM countries WHERE row = ?", [row])
             countries = [(row, code) for code in main_countries(profile.places)]
             connection.executemany("INSERT INTO countries VALUES (?, ?)", countries)
@@ -76,3 +76,25 @@ def save_verdict(connection: Connection, row: int, version: str, verdict: Verdic
         "INSERT OR REPLACE INTO verdicts SELECT row, ?, ? FROM articles WHERE row = ?",
         (version, verdict.pack(), row),
     )
+
+
+def article_count(connection: Connection) -> int:
+    return column(connection, "SELECT count(*) FROM articles")[0]
+
+
+def stored_row(connection: Connection, id_: str) -> Row | None:
+    return connection.execute("SELECT * FROM articles WHERE id = ?", [id_]).fetchone()
+
+
+def rows_before(connection: Connection, moment: float) -> list[int]:
+    return column(connection, "SELECT row FROM articles WHERE time < ?", moment)
+
+
+def rows_of(connection: Connection, story: int | None, ids: Iterable[str]) -> list[int]:
+    """Those of a story, and those with these ids."""
+    return column(connection, f"SELECT row FROM articles WHERE story = ? OR id {AMONG}", story, listed(ids))
+
+
+def stale_rows(connection: Connection, model: Model, limit: int = -1) -> list[int]:
+    query = "SELECT row FROM profiles WHERE version < ?1 OR version > ?1 LIMIT ?2"
+    return column(connection, query, profile_version(model), limit)

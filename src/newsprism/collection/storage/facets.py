@@ -5,7 +5,7 @@ from datetime import date
 from sqlite3 import Connection
 from typing import Literal
 
-from newsprism.collection.database import AMONG, listed
+from newsprism.collection.storage.database import AMONG, listed
 
 Facet = Literal["day", "country", "language", "source"]
 FACETS: tuple[Facet, ...] = ("day", "country", "language", "source")

@@ -1,9 +1,10 @@
 """The file's format. Its version is the number of migrations applied. Never edit one: append another."""
 
+from sqlite3 import Connection
+
 APPLICATION_ID = 0x4E505253
 
-MIGRATIONS = (
-    """
+_FORMAT_1 = """
     CREATE TABLE stories (
         number INTEGER PRIMARY KEY AUTOINCREMENT,
         id TEXT NOT NULL UNIQUE,
@@ -108,8 +109,9 @@ MIGRATIONS = (
         PRIMARY KEY (tracker, row)
     ) WITHOUT ROWID;
     CREATE INDEX tracked_by_article ON tracked (row);
-    """,
-    """
+"""
+
+_FORMAT_2 = """
     -- A held article stays in the story where a user put it. A story of several clusters was merged by one.
     ALTER TABLE articles RENAME COLUMN moved TO held;
     UPDATE articles SET held = 1 WHERE story IN (
@@ -151,8 +153,9 @@ MIGRATIONS = (
     ALTER TABLE stories ADD COLUMN texts_when_grouped INTEGER NOT NULL DEFAULT 0;
     CREATE TABLE settings (breadth REAL NOT NULL);
     INSERT INTO settings VALUES (0);
-    """,
-    """
+"""
+
+_FORMAT_3 = """
     -- `digest` is that of the whole input, by which the same one is known again.
     CREATE TABLE imports (
         number INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -200,9 +203,36 @@ MIGRATIONS = (
     -- The rows whose index entries have changed or gone, so that each process reads those again.
     DROP TABLE generation;
     CREATE TABLE stale_entries (number INTEGER PRIMARY KEY AUTOINCREMENT, row INTEGER NOT NULL);
+    -- The folder of its model, or null for the packaged one.
+    ALTER TABLE settings ADD COLUMN model TEXT;
+    ALTER TABLE signposts RENAME TO index_entries;
+    ALTER TABLE index_entries RENAME COLUMN signpost TO entry;
     -- Whether words of removed articles may still be in the file's bytes.
     ALTER TABLE settings ADD COLUMN unswept INTEGER NOT NULL DEFAULT 0;
     UPDATE settings SET unswept = EXISTS (SELECT 1 FROM changes);
     UPDATE stories SET headline = '', names = '[]' WHERE merged_into IS NOT NULL;
-    """,
-)
+"""
+
+
+def _run(connection: Connection, script: str) -> None:
+    """`executescript` would commit first."""
+    for statement in script.split(";\n"):
+        connection.execute(statement)
+
+
+def m001_articles_and_stories(connection: Connection) -> None:
+    _run(connection, _FORMAT_1)
+
+
+def m002_stories_that_split(connection: Connection) -> None:
+    _run(connection, _FORMAT_2)
+
+
+def m003_imports_and_identity(connection: Connection) -> None:
+    from newsprism.collection.storage.format_3 import fill
+
+    _run(connection, _FORMAT_3)
+    fill(connection)
+
+
+MIGRATIONS = (m001_articles_and_stories, m002_stories_that_split, m003_imports_and_identity)

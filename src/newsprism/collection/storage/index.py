@@ -6,14 +6,13 @@ from sqlite3 import Connection
 
 import numpy as np
 
-from newsprism.clustering.candidates import INDEX_ENTRY
-from newsprism.collection.database import AMONG, column, listed
+from newsprism.clustering.candidates import entry_type
+from newsprism.collection.storage.database import AMONG, column, listed
 
 _BLOCK = 2048
 # A process that is further behind reads all the entries again.
 _CHANGES_KEPT = 10_000
-_SELECT = "SELECT row, original IS NULL, signpost FROM signposts JOIN articles USING (row)"
-_ENTRY = np.dtype([("row", "i8"), ("independent", "?"), ("entry", INDEX_ENTRY)], align=True)
+_SELECT = "SELECT row, original IS NULL, entry FROM index_entries JOIN articles USING (row)"
 
 
 def invalidate(connection: Connection, rows: Iterable[int]) -> None:
@@ -26,12 +25,13 @@ def invalidate(connection: Connection, rows: Iterable[int]) -> None:
 
 def _as_bytes(entries: np.ndarray) -> np.ndarray:
     """NumPy copies these many times as fast as it does fields."""
-    return entries.view(np.uint8).reshape(-1, _ENTRY.itemsize)
+    return entries.view(np.uint8).reshape(-1, entries.itemsize)
 
 
 class Index:
-    def __init__(self) -> None:
-        self._entries, self._size, self._changes = np.zeros(0, _ENTRY), 0, 0
+    def __init__(self, width: int) -> None:
+        self._type = np.dtype([("row", "i8"), ("independent", "?"), ("entry", entry_type(width))], align=True)
+        self._entries, self._size, self._changes = np.zeros(0, self._type), 0, 0
         self._lock = threading.Lock()
 
     def entries(self, connection: Connection) -> np.ndarray:
@@ -39,7 +39,7 @@ class Index:
         with self._lock:
             [changes] = column(connection, "SELECT coalesce(max(number), 0) FROM stale_entries")
             if changes > self._changes + _CHANGES_KEPT:
-                self._entries, self._size = np.zeros(0, _ENTRY), 0
+                self._entries, self._size = np.zeros(0, self._type), 0
             elif changes > self._changes and self._size:
                 self._refresh(connection)
             self._changes = max(changes, self._changes)
@@ -58,22 +58,22 @@ class Index:
         )
         found = {row: (independent, entry) for row, independent, entry in fresh}
         kept = np.flatnonzero(~np.isin(entries["row"], [row for row in stale if row not in found]))
-        self._entries, self._size = np.zeros(len(self._entries), _ENTRY), len(kept)
+        self._entries, self._size = np.zeros(len(self._entries), self._type), len(kept)
         np.take(_as_bytes(entries), kept, axis=0, out=_as_bytes(self._entries)[: len(kept)], mode="clip")
         for at in np.flatnonzero(np.isin(rows := self._entries["row"][: self._size], list(found))):
             independent, entry = found[rows[at]]
-            self._entries[at] = rows[at], independent, np.frombuffer(entry, INDEX_ENTRY)[0]
+            self._entries[at] = rows[at], independent, np.frombuffer(entry, self._type["entry"])[0]
 
     def _append(self, rows: Sequence[int], independent: Sequence[bool], posts: Sequence[bytes]) -> None:
         end = self._size + len(rows)
         if end > len(self._entries):
-            larger = np.zeros(2 * end, _ENTRY)
+            larger = np.zeros(2 * end, self._type)
             _as_bytes(larger)[: self._size] = _as_bytes(self._entries)[: self._size]
             self._entries = larger
         new = self._entries[self._size : end]
         new["row"], new["independent"], new["entry"] = (
             rows,
             independent,
-            np.frombuffer(b"".join(posts), INDEX_ENTRY),
+            np.frombuffer(b"".join(posts), self._type["entry"]),
         )
         self._size = end

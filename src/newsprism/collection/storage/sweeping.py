@@ -5,7 +5,7 @@ SQLite overwrites rows as they are deleted, but the index of words and the log m
 
 from sqlite3 import Connection
 
-from newsprism.collection.database import Database, column
+from newsprism.collection.storage.database import Database, column
 
 # Rewriting the index takes a tenth of a second for so many. A larger one waits for a quiet moment.
 _SWEPT_AT_ONCE = 5000
@@ -19,7 +19,9 @@ def sweep(database: Database, only_if_quick: bool = False) -> None:
     with database.read() as connection:
         if database.read_only or not column(connection, "SELECT unswept FROM settings")[0]:
             return
-        if only_if_quick and column(connection, "SELECT 1 FROM signposts LIMIT 1 OFFSET ?", _SWEPT_AT_ONCE):
+        if only_if_quick and column(
+            connection, "SELECT 1 FROM index_entries LIMIT 1 OFFSET ?", _SWEPT_AT_ONCE
+        ):
             return
     with database.write() as connection:
         connection.execute("INSERT INTO words (words) VALUES ('optimize')")

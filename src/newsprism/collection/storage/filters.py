@@ -4,10 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
+from sqlite3 import Connection
 
+import numpy as np
 from babel import Locale
 
 from newsprism.article.dates import AmbiguousDate, parse_date
+from newsprism.collection.storage.database import column
 from newsprism.errors import InputError
 from newsprism.text.language import UNDETERMINED, language_code
 
@@ -74,3 +77,12 @@ def _known(kind: str, given: str, code: str | None) -> str:
     if not code:
         raise InputError(f"{given!r} is neither the ISO code nor the English name of a {kind}.")
     return code
+
+
+def passing_rows(connection: Connection, where: Filter) -> np.ndarray | None:
+    """None if all pass."""
+    condition, values = where.condition()
+    if not values:
+        return None
+    [rows] = column(connection, f"SELECT group_concat(row) FROM articles WHERE {condition}", *values)
+    return np.fromstring(rows or "", np.int64, sep=",")

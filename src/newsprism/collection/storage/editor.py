@@ -7,11 +7,11 @@ from itertools import count
 from sqlite3 import Connection
 
 from newsprism.clustering.story import story_id
-from newsprism.collection.contents import load_article
-from newsprism.collection.database import AMONG, column, listed
-from newsprism.collection.index import invalidate
-from newsprism.collection.summaries import sum_up
-from newsprism.collection.words import index_words
+from newsprism.collection.storage.contents import load_article
+from newsprism.collection.storage.database import AMONG, column, listed
+from newsprism.collection.storage.index import invalidate
+from newsprism.collection.storage.summaries import sum_up
+from newsprism.collection.storage.words import index_words
 from newsprism.errors import NotFound
 
 
@@ -137,6 +137,25 @@ class Editor:
                 )
                 invalidate(self.connection, heir)
         invalidate(self.connection, rows)
+
+    def has_others(self, story: int, row: int) -> bool:
+        """Besides that article and its copies."""
+        query = "SELECT 1 FROM articles WHERE story = ?1 AND row != ?2 AND original IS NOT ?2 LIMIT 1"
+        return bool(column(self.connection, query, story, row))
+
+    def keep_apart(self, one: int, other: int) -> None:
+        self.connection.execute("INSERT OR IGNORE INTO apart VALUES (?1, ?2), (?2, ?1)", (one, other))
+
+    def hold(self, *, row: int = 0, story: int = 0) -> None:
+        """Keep an article with its copies, or all of a story's articles, where they are."""
+        self.connection.execute(
+            "UPDATE articles SET held = 1 WHERE row = ?1 OR original = ?1 OR story = ?2", (row, story)
+        )
+
+    def mark(self, story: int, pinned: bool | None, dismissed: bool | None) -> None:
+        query = """UPDATE stories SET pinned = coalesce(?, pinned), dismissed = coalesce(?, dismissed)
+            WHERE number = ?"""
+        self.connection.execute(query, (pinned, dismissed, story))
 
     def finish(self) -> None:
         for story in sorted(self._touched):

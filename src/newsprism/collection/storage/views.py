@@ -8,8 +8,8 @@ from sqlite3 import Connection, Row
 from typing import Any, Literal
 
 from newsprism.clustering.reprints import came_later
-from newsprism.collection.database import AMONG, column, listed
-from newsprism.collection.filters import Filter
+from newsprism.collection.storage.database import AMONG, column, listed
+from newsprism.collection.storage.filters import Filter
 
 Order = Literal["top", "growing", "new", "largest", "dismissed"]
 
@@ -110,7 +110,7 @@ def _copy_is_later(row: Row) -> bool:
     return came_later(_date(row["published"]), _date(row["original_published"]))
 
 
-def entries(connection: Connection, condition: str, *values: object) -> list[Entry]:
+def _entries(connection: Connection, condition: str, *values: object) -> list[Entry]:
     return list(map(_entry, connection.execute(f"{_ENTRIES} WHERE {condition}", values)))
 
 
@@ -209,3 +209,26 @@ def export_rows(connection: Connection, own: dict[str, str], where: Filter) -> I
         yield {name: (given | found)[name] for name in EXPORT_COLUMNS} | {
             own[key]: cell for key, cell in given["extra"].items()
         }
+
+
+def story_id_of(connection: Connection, article: str) -> str | None:
+    query = "SELECT stories.id FROM articles JOIN stories ON number = story WHERE articles.id = ?"
+    return next(iter(column(connection, query, article)), None)
+
+
+def entry_at(connection: Connection, row: int) -> Entry:
+    return _entries(connection, "row = ?", row)[0]
+
+
+def entries(connection: Connection, story: int | None, where: Filter, page: tuple[int, int]) -> list[Entry]:
+    """A story's by date, or all in the order that they were added."""
+    condition, values = where.condition()
+    if story:
+        return _entries(
+            connection,
+            f"story = ? AND {condition} ORDER BY time, row LIMIT ? OFFSET ?",
+            story,
+            *values,
+            *page,
+        )
+    return _entries(connection, f"{condition} ORDER BY row LIMIT ? OFFSET ?", *values, *page)

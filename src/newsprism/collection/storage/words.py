@@ -8,6 +8,8 @@ from typing import Literal, get_args
 import regex
 
 from newsprism.article import Article
+from newsprism.collection.storage.database import column
+from newsprism.collection.storage.filters import Filter
 from newsprism.errors import InputError
 from newsprism.text.words import UNSPACED
 
@@ -78,3 +80,20 @@ def match_expression(query: str) -> str:
 
 def _phrase(term: str) -> str:
     return '"' + _indexed(re.sub(r'["*\0]', " ", term)) + '"' + "*" * term.endswith("*")
+
+
+def latest_matches(
+    connection: Connection, expression: str, where: Filter, count: int, ranked: bool
+) -> dict[int, float]:
+    """If `ranked`, the score is BM25, with the title counting three times."""
+    condition, values = where.condition()
+    query = f"""
+        SELECT words.rowid, {"-bm25(words, 3, 1)" if ranked else 0}
+        FROM words CROSS JOIN articles ON row = words.rowid
+        WHERE words MATCH ? AND {condition} ORDER BY words.rowid DESC LIMIT ?"""
+    return dict(connection.execute(query, [expression, *values, count]).fetchall())
+
+
+def matches_after(connection: Connection, query: str, row: int) -> list[int]:
+    statement = "SELECT rowid FROM words WHERE words MATCH ? AND rowid > ?"
+    return column(connection, statement, match_expression(query), row)

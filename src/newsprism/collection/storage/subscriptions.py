@@ -8,9 +8,9 @@ from typing import Literal
 from urllib.parse import urlsplit
 
 from newsprism.article.addresses import as_http, is_address, without_login
-from newsprism.collection.database import Database
 from newsprism.collection.storage import imports
-from newsprism.collection.views import utc
+from newsprism.collection.storage.database import Database
+from newsprism.collection.storage.views import utc
 from newsprism.errors import InputError, NotFound
 from newsprism.formats.feeds import scope_of
 
