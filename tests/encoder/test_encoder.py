@@ -72,10 +72,10 @@ def test_the_training_recipe_runs(write, tmp_path, monkeypatch):
     monkeypatch.setattr(recipe, "STEPS", dict.fromkeys(recipe.STEPS, 2))
     rows = [row | {"label": "trusted"} for row in many_rows(90)]
     write("data/credibility/train/a.jsonl", rows)
-    write("data/semeval/articles.jsonl", rows)
+    write("data/articles.jsonl", rows)
     ratings = [1 if number % 3 < 2 else 4 for number in range(0, 88, 2)]
     write(
-        "data/semeval/train.csv",
+        "data/train.csv",
         "a,b,Overall\n" + "".join(f"0-{2 * n},0-{2 * n + 1},{r}\n" for n, r in enumerate(ratings)),
     )
     newsprism.refit(tmp_path / "data", tmp_path / "mine", only="encoder")

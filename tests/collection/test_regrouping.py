@@ -4,13 +4,13 @@ import json
 import lzma
 import random
 from dataclasses import asdict, replace
-from pathlib import Path
 
 import httpx
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from invented import event_of, followed
+from paths import TESTS
 from sites import serving
 from test_collection import groups, placed, sql
 
@@ -18,7 +18,7 @@ import newsprism
 from newsprism import Collection, NewsprismError
 from newsprism.examples import EXAMPLES
 
-RELEASED = Path(__file__).parent / "released"
+RELEASED = TESTS / "released"
 
 
 def in_a_batch(articles, **options):

@@ -5,13 +5,13 @@ import lzma
 import random
 import time
 from dataclasses import replace
-from pathlib import Path
 
 import httpx
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from invented import ANY_TEXT, followed, many_rows
+from paths import TESTS
 from sites import Proxy, eventually, rss, serving, start
 from test_collection import placed, sql
 from test_durability import whole_articles
@@ -22,7 +22,7 @@ from newsprism import Article, Collection, NewsprismError, Polling
 from newsprism.examples import EXAMPLES
 
 LOCAL = Polling(allow_private=True, spacing=0)
-RELEASED = Path(__file__).parent / "released"
+RELEASED = TESTS / "released"
 
 
 def contents(collection):

@@ -8,6 +8,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from invented import REPORT, SATIRE
+from paths import ROOT
 
 import newsprism
 from newsprism import Article
@@ -123,7 +124,10 @@ def test_offsets_slice_the_original_text():
     assert [text[s.start : s.end] for s in check(text).sentences] == sentences
 
 
-def test_training_leaves_out_the_test_publishers_and_one_class_languages():
+def test_the_recipe_leaves_out_the_test_publishers_and_one_class_languages(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "benchmarks")
+    from shipped import publisher_of
+
     def labelled(label, source, lang="en", text=REPORT):
         return Labelled(Article(text=text, source=source, lang=lang), label, "set")
 
@@ -138,8 +142,10 @@ def test_training_leaves_out_the_test_publishers_and_one_class_languages():
                 labelled("satire", "clickhole.com"),
                 labelled("propaganda", "d.example", text=f"{REPORT} Via NaturalNews"),
             ),
-        ]
+        ],
+        publisher_of,
     )
+    assert training_corpus([labelled("satire", "clickhole.com")]).publishers.tolist() == ["clickhole.com"]
     weights = dict(zip(corpus.publishers, corpus.balanced_weights(), strict=True))
     assert weights == {"a.example": 1, "b.example": 1, "c.example": 0}
 

@@ -2,13 +2,13 @@ import json
 import random
 from dataclasses import replace
 from datetime import timedelta
-from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from invented import event_of, many_rows
+from paths import TESTS
 from scipy.cluster.hierarchy import fcluster, linkage
 
 import newsprism
@@ -18,7 +18,7 @@ from newsprism.clustering.linkage import Threshold, link
 from newsprism.formats.options import ReadOptions
 from newsprism.training.stream import read_stream
 
-CASES = Path(__file__).parent / "cases" / "stories"
+CASES = TESTS / "cases" / "stories"
 
 
 def groups(articles, **options):

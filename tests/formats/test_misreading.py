@@ -5,18 +5,18 @@ import json
 import re
 import zipfile
 from datetime import UTC
-from pathlib import Path
 
 import openpyxl
 import pytest
 from invented import REPORT, SATIRE
+from paths import TESTS
 from sites import page_of
 from test_reading import read_reporting, table
 
 import newsprism
 from newsprism import NewsprismError
 
-CASES = Path(__file__).parent / "cases" / "misread"
+CASES = TESTS / "cases" / "misread"
 EXPECTED = json.loads((CASES / "expected.json").read_bytes())
 ROWS = [
     ["Ferry runs aground off the island", REPORT, "25/03/2024", "Island Courier"],
