@@ -1,14 +1,10 @@
-"""Read Parquet files, and pandas, Polars and Arrow tables, as numbered records."""
+"""Read pandas, Polars and Arrow tables, as numbered records."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from newsprism.errors import InputError
-from newsprism.formats.limits import check_expansion
 from newsprism.formats.record import Record
-from newsprism.formats.sources import Source
-
-_BATCH = 256
 
 
 def is_frame(value: object) -> bool:
@@ -22,7 +18,7 @@ def frame_records(frame: Any, name: str) -> Iterator[Record]:
         rows = _pandas_rows(frame)
     else:
         rows = frame.iter_rows(named=True) if hasattr(frame, "iter_rows") else frame.to_pylist()
-    return _numbered(rows, name)
+    return numbered_records(rows, name)
 
 
 def _pandas_rows(frame: Any) -> Iterator[dict[str, Any]]:
@@ -35,21 +31,7 @@ def _pandas_rows(frame: Any) -> Iterator[dict[str, Any]]:
         yield dict(zip(map(str, frame.columns), cells, strict=True))
 
 
-def parquet_records(source: Source) -> Iterator[Record]:
-    import pyarrow
-    from pyarrow.parquet import ParquetFile
-
-    try:
-        file = ParquetFile(source.rewound())
-        groups = map(file.metadata.row_group, range(file.num_row_groups))
-        check_expansion(source.size, sum(group.total_byte_size for group in groups))
-        rows = (row for batch in file.iter_batches(_BATCH) for row in batch.to_pylist())
-        yield from _numbered(rows, source.name)
-    except (pyarrow.ArrowException, OSError) as error:
-        raise InputError(f"it is not a readable Parquet file ({error})") from error
-
-
-def _numbered(rows: Iterable[dict[str, Any]], name: str) -> Iterator[Record]:
+def numbered_records(rows: Iterable[dict[str, Any]], name: str) -> Iterator[Record]:
     for number, row in enumerate(rows, 1):
         if any(cell is not None and cell != "" for cell in row.values()):
             yield Record(f"{name}, row {number}", row)

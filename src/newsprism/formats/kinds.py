@@ -6,7 +6,7 @@ from itertools import chain, islice
 
 from newsprism.errors import InputError
 from newsprism.formats.foreign import export_kind, foreign_kind, xml_kind
-from newsprism.formats.frames import parquet_records
+from newsprism.formats.frames import numbered_records
 from newsprism.formats.json_records import json_records
 from newsprism.formats.record import Record
 from newsprism.formats.sources import Source, format_of
@@ -82,7 +82,9 @@ def read_records(
             raise NoHeader(next(filter(None, (sheet.first_row for sheet in sheets)), ""))
         return chain.from_iterable(sheet.records for sheet in sheets)
     if kind == "parquet":
-        return parquet_records(source)
+        from newsprism.formats.parquet import parquet_rows
+
+        return numbered_records(parquet_rows(source), source.name)
     if kind in ("json", "jsonl"):
         return json_records(source, kind == "jsonl", encoding)
     return table_records(source, is_header, encoding, any_header)

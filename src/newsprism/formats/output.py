@@ -7,7 +7,7 @@ import os
 import re
 import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any
@@ -89,7 +89,9 @@ def write_rows(rows: Iterable[Row], columns: Sequence[str], path: Path) -> None:
         elif suffix == ".xlsx":
             _write_workbook(rows, columns, stream)
         elif suffix == ".parquet":
-            _write_parquet(list(rows), columns, stream)
+            from newsprism.formats import parquet
+
+            parquet.write_rows(list(rows), columns, stream)
         else:
             write_json_lines(rows, stream)
 
@@ -133,19 +135,3 @@ def _write_workbook(rows: Iterable[Row], columns: Sequence[str], stream: IO[byte
                     sheet.write_string(number, position, text)
                 elif value is not None:
                     sheet.write(number, position, value)
-
-
-def _write_parquet(rows: Sequence[Row], columns: Sequence[str], stream: IO[bytes]) -> None:
-    import pyarrow
-    from pyarrow.parquet import write_table
-
-    def typed(values: list[Any]) -> pyarrow.Array:
-        with suppress(pyarrow.ArrowException, OverflowError):
-            # Parquet has no type for an object without fields.
-            if "struct<>" not in str((array := pyarrow.array(values)).type):
-                return array
-        return pyarrow.array([None if value is None else str(_flat(value)) for value in values])
-
-    write_table(
-        pyarrow.table({column: typed([row.get(column) for row in rows]) for column in columns}), stream
-    )

@@ -1,0 +1,60 @@
+"""Read and write Parquet."""
+
+import io
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import IO, Any
+
+from arro3.core import ChunkedArray, Table
+from arro3.io import infer_json_schema, read_json, read_parquet, write_parquet
+
+from newsprism.errors import InputError
+from newsprism.formats.limits import check_expansion
+from newsprism.formats.sources import Source
+
+_BATCH = 256
+
+
+def parquet_rows(source: Source) -> Iterator[dict[str, Any]]:
+    size = 0
+    try:
+        for batch in read_parquet(source.rewound(), batch_size=_BATCH):
+            check_expansion(source.size, size := size + batch.nbytes)
+            columns = zip(*(column.to_pylist() for column in batch.columns), strict=True)
+            yield from (dict(zip(batch.column_names, cells, strict=True)) for cells in columns)
+    except InputError:
+        raise
+    except Exception as error:  # arro3 has no error type of its own.
+        raise InputError(f"it is not a readable Parquet file ({error})") from error
+
+
+def write_rows(rows: Sequence[Mapping[str, Any]], columns: Sequence[str], stream: IO[bytes]) -> None:
+    table = Table.from_pydict({column: _typed([row.get(column) for row in rows]) for column in columns})
+    write_parquet(table, packed := io.BytesIO(), compression="snappy")
+    stream.write(packed.getvalue())
+
+
+def _typed(values: list[Any]) -> ChunkedArray:
+    """A column of the values' own type or, where they have none in common, of text."""
+    with suppress(Exception):
+        column = _inferred(values)
+        # Parquet has no type for an object without fields, and a float would round a long number.
+        if "Struct()" not in str(column.type) and _same(column.to_pylist(), values):
+            return column
+    return _inferred(
+        [one if isinstance(one, str | None) else json.dumps(one, ensure_ascii=False) for one in values]
+    )
+
+
+def _same(stored: Any, given: Any) -> bool:
+    """An object gains a null for each field that only others have."""
+    if isinstance(given, dict):
+        return all(_same(stored[key], value) for key, value in given.items())
+    return all(map(_same, stored, given)) if isinstance(given, list | tuple) else bool(stored == given)
+
+
+def _inferred(values: list[Any]) -> ChunkedArray:
+    lines = "\n".join(json.dumps({"value": value}) for value in [None, *values]).encode()
+    table = read_json(io.BytesIO(lines), infer_json_schema(io.BytesIO(lines))).read_all()
+    return table["value"].slice(1)
