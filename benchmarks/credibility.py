@@ -8,6 +8,8 @@ from pathlib import Path
 
 import numpy as np
 from common import main
+from shipped import publisher_of
+from sklearn.metrics import confusion_matrix
 
 import newsprism
 from newsprism import Article, Verdict
@@ -17,7 +19,7 @@ from newsprism.formats.options import ReadOptions
 from newsprism.model import Model
 from newsprism.training.credibility import fit_credibility
 from newsprism.training.credibility_data import training_corpus
-from newsprism.training.metrics import confusion_matrix, macro_f1
+from newsprism.training.metrics import macro_f1
 
 SLN_PUBLISHERS = """theonion.com thebeaverton.com thespoof.com nationalreport.net worldnewsdailyreport.com
 thepeoplescube.com thelapine.ca dailycurrant.com nytimes.com thestar.com usatoday.com wsj.com latimes.com
@@ -44,7 +46,7 @@ def checked(path: Path, system: Path | None = None) -> tuple[np.ndarray, list[Ve
 
 def satire_f1(gold: np.ndarray, verdicts: Sequence[Verdict]) -> float:
     satire = np.array([v.probabilities["satire"] > v.probabilities["trusted"] for v in verdicts], int)
-    return macro_f1(confusion_matrix(gold, satire, 2))
+    return macro_f1(gold, satire)
 
 
 def shares(verdicts: Sequence[Verdict], rows: np.ndarray) -> str:
@@ -76,7 +78,10 @@ def sln_held_out(data: Path, folder: Path) -> None:
     from newsprism.research.credibility.default import train_graph
 
     with tempfile.TemporaryDirectory() as weights:
-        corpus = training_corpus(read_labelled([data / "credibility/train"], ReadOptions()), SLN_PUBLISHERS)
+        labelled = read_labelled([data / "credibility/train"], ReadOptions())
+        corpus = training_corpus(
+            labelled, lambda item: None if (own := publisher_of(item)) in SLN_PUBLISHERS else own
+        )
         fit_credibility(corpus, train_graph, Model(Path(weights)))
         figure = satire_f1(*checked(data / "credibility/test/sln.xlsx", Path(weights)))
     print(f"SLN, publishers held out: {figure:.3f}")
@@ -84,8 +89,8 @@ def sln_held_out(data: Path, folder: Path) -> None:
 
 def lun(data: Path, folder: Path) -> None:
     gold, verdicts = checked(data / "credibility/test/lun-balancedtest.csv.gz")
-    confusion = confusion_matrix(gold, np.array([LABELS.index(v.label) for v in verdicts]), len(LABELS))
-    print(f"LUN-test macro F1 {macro_f1(confusion):.3f}", confusion.tolist())
+    predicted = np.array([LABELS.index(v.label) for v in verdicts])
+    print(f"LUN-test macro F1 {macro_f1(gold, predicted):.3f}", confusion_matrix(gold, predicted).tolist())
     for label, name in enumerate(LABELS):
         print(f"  {name}: {shares(verdicts, gold == label)}")
     print(f"  all but trusted: {shares(verdicts, gold > 0)}")

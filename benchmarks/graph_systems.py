@@ -7,6 +7,8 @@ import argparse
 import json
 from pathlib import Path
 
+from shipped import publisher_of
+
 import newsprism
 from newsprism.formats.labels import read_labelled
 from newsprism.formats.options import ReadOptions
@@ -28,7 +30,9 @@ def english_articles(data: Path, path: Path) -> Path:
     if not path.exists():
         rows = [
             {"text": item.article.text, "lang": "en", "source": publisher, "label": item.label}
-            for item, publisher in usable(read_labelled([data / "credibility/train"], ReadOptions()))
+            for item, publisher in usable(
+                read_labelled([data / "credibility/train"], ReadOptions()), publisher_of
+            )
             if item.article.lang == "en"
         ]
         write_rows(rows, [], path)

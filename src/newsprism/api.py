@@ -4,11 +4,10 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 from newsprism.article import Article
 from newsprism.article.addresses import without_login
-from newsprism.article.dates import DateOrder
 from newsprism.catalogue import DEFAULT, SystemInfo, Task, all_systems, import_research, training_for
 from newsprism.catalogue.selection import (
     DefaultRater,
@@ -28,7 +27,7 @@ from newsprism.formats.articles import (
     read_articles,
     spool_articles,
 )
-from newsprism.formats.options import OnSkip, ReadOptions, warn_of_skip
+from newsprism.formats.options import ReadArguments, ReadOptions
 from newsprism.formats.pairs import Pairs, read_pairs, rows_of
 from newsprism.model import Model
 from newsprism.runtime.progress import log
@@ -43,26 +42,15 @@ from newsprism.text.profile import Profile, profiles_of, spooled_profiles, warn_
 if TYPE_CHECKING:
     from newsprism.clustering.story import Story
     from newsprism.evaluation.run import Evaluation
+    from newsprism.training.sources import Sources
 
 
-def read(
-    articles: Articles,
-    *,
-    columns: Mapping[str, str] | None = None,
-    date_order: DateOrder | None = None,
-    encoding: str | None = None,
-    allow_private: bool = False,
-    on_skip: OnSkip = warn_of_skip,
-) -> ArticleList:
+def read(articles: Articles, **reading: Unpack[ReadArguments]) -> ArticleList:
     """Read articles from paths, addresses, data frames or mappings, or from a list of these.
 
-    `columns` maps an article's field to the column that holds it, and `date_order` settles dates such
-    as 01/02/2024. A bad row is left out and described to `on_skip`, which by default warns.
-    The list's `reading` says which files, sheets and columns were used.
+    The list's `reading` says which files, sheets and columns were used. Every verb takes these options.
     """
-    return read_articles(
-        articles, ReadOptions(columns or {}, date_order, encoding, on_skip, allow_private=allow_private)
-    )
+    return read_articles(articles, ReadOptions(**reading))
 
 
 def stories(
@@ -72,6 +60,7 @@ def stories(
     system: Location | None = None,
     device: str = "cpu",
     cluster: str | None = None,
+    **reading: Unpack[ReadArguments],
 ) -> "list[Story]":
     """Group articles into stories, the best covered first.
 
@@ -81,7 +70,7 @@ def stories(
     from newsprism.clustering.story import find_stories
 
     checked_breadth(breadth)
-    model, listed = model_for(system, "stories"), _read(articles, ReadOptions())
+    model, listed = model_for(system, "stories"), _read(articles, ReadOptions(**reading))
     with spooled_profiles(listed, model, Compute(device, cluster)) as packed:
         profiles = MappedSequence(packed, Profile.unpack)
         return find_stories(listed, profiles, breadth, model, brief=isinstance(listed, SpooledArticles))
@@ -95,16 +84,16 @@ def score(
     settings: Mapping[str, Any] | None = None,
     device: str = "cpu",
     cluster: str | None = None,
-    on_skip: OnSkip = warn_of_skip,
+    **reading: Unpack[ReadArguments],
 ) -> list[Scores]:
     """Score pairs of article ids, given as a path, a data frame or a list. The result has one item per pair.
 
     A pair whose article is missing is described to `on_skip`, and its scores are None.
     """
-    rater, options = rater_for(system, Running(device, settings or {}, cluster)), ReadOptions(on_skip=on_skip)
+    rater, options = rater_for(system, Running(device, settings or {}, cluster)), ReadOptions(**reading)
     listed, spooled = read_pairs(pairs, options), spool_articles(articles, options)
     ids = [article.id for article in spooled]
-    found = rows_of(listed, ids, on_skip, spooled.reading.repeated_ids)
+    found = rows_of(listed, ids, options.on_skip, spooled.reading.repeated_ids)
     distinct = list(dict.fromkeys(filter(None, found)))
     if isinstance(rater, DefaultRater):
         rated = rater.rate_rows(distinct, spooled, ids, Compute(device, cluster))
@@ -116,10 +105,12 @@ def score(
     ]
 
 
-def compare(a: ArticleInput, b: ArticleInput, *, system: Location | None = None) -> Comparison:
+def compare(
+    a: ArticleInput, b: ArticleInput, *, system: Location | None = None, **reading: Unpack[ReadArguments]
+) -> Comparison:
     """Score two articles and gather the evidence. A string is a path; give text as `Article(text=...)`."""
     model = model_for(system, "similarity")
-    first, second = (Doc(only_article(read(item), item), model) for item in (a, b))
+    first, second = (Doc(only_article(read(item, **reading), item), model) for item in (a, b))
     model.prepare()
     packed = [profile.pack() for profile in profiles_of([first, second], model)]
     warn_of_unsupported(Counter([first.lang, second.lang]))
@@ -134,18 +125,21 @@ def check(
     settings: Mapping[str, Any] | None = None,
     device: str = "cpu",
     cluster: str | None = None,
+    **reading: Unpack[ReadArguments],
 ) -> list[Verdict]:
     """Say how each article reads: like satire, a hoax or propaganda, with no warning signs, or unsure.
 
     This judges how a text is written, not whether it is true.
     """
-    return list(verdicts(articles, system, Running(device, settings or {}, cluster)))
+    return list(verdicts(articles, system, Running(device, settings or {}, cluster), **reading))
 
 
-def verdicts(articles: Articles, system: Location | None, running: Running) -> Iterator[Verdict]:
+def verdicts(
+    articles: Articles, system: Location | None, running: Running, **reading: Unpack[ReadArguments]
+) -> Iterator[Verdict]:
     """`check`, a verdict at a time."""
     checker, untested = checker_for(system, running), Counter[str]()
-    for verdict in checker.stream(_read(articles, ReadOptions(dates=False))):
+    for verdict in checker.stream(_read(articles, ReadOptions(**reading, dates=False))):
         if verdict.reason == UNTESTED_LANGUAGE:
             untested[verdict.lang] += 1
         yield verdict
@@ -170,10 +164,11 @@ def train(
     sample: int | None = None,
     two_way: bool = False,
     device: str = "cpu",
+    **reading: Unpack[ReadArguments],
 ) -> None:
     """Train one of `systems()` on files of labelled articles, or of rated pairs and their articles."""
     training_for(system)(
-        system, _paths(data), Path(out), settings or {}, device, sample, two_way, ReadOptions()
+        system, _paths(data), Path(out), settings or {}, device, sample, two_way, ReadOptions(**reading)
     )
 
 
@@ -183,34 +178,42 @@ def evaluate(
     two_way: bool = False,
     settings: Mapping[str, Any] | None = None,
     device: str = "cpu",
+    **reading: Unpack[ReadArguments],
 ) -> "list[Evaluation]":
     """Measure systems, or else the default, on files like those that `train` takes."""
     from newsprism.evaluation.run import evaluate
 
     return evaluate(
-        _paths(data), systems or [DEFAULT], two_way, Running(device, settings or {}), ReadOptions()
+        _paths(data), systems or [DEFAULT], two_way, Running(device, settings or {}), ReadOptions(**reading)
     )
 
 
-def refit(data: Location, out: Location, *, only: Task | Literal["stories", "encoder"] | None = None) -> None:
+def refit(
+    data: Location,
+    out: Location,
+    *,
+    only: Task | Literal["stories", "encoder"] | None = None,
+    **reading: Unpack[ReadArguments],
+) -> None:
     """Fit the default system to the data in a folder, and save it in `out` for use as `system`."""
-    refit_parts(Path(data), Path(out), only, ReadOptions())
+    from newsprism.training.sources import Sources
+
+    fit_parts(Sources.found_in(Path(data)), Model(Path(out).resolve()), only, ReadOptions(**reading))
 
 
-def refit_parts(data: Path, out: Path, only: str | None, options: ReadOptions) -> None:
+def fit_parts(data: "Sources", out: Model, only: str | None, options: ReadOptions) -> None:
     from newsprism.training import refit
 
-    corpus = data / "credibility" / "train"
     if only == "encoder":
-        import_research("newsprism.research.encoder.recipe").train_encoder(data, Model(out), options)
-        return
-    if only == "credibility" or (only is None and corpus.is_dir()):
-        train_graph = import_research("newsprism.research.credibility.default").train_graph
-        refit.refit_credibility(corpus if corpus.is_dir() else data, train_graph, Model(out), options)
-    if only == "stories":
-        refit.refit_stories(data, Model(out), options)
-    elif only != "credibility":
-        refit.refit_similarity(data, Model(out), options)
+        import_research("newsprism.research.encoder.recipe").train_encoder(data, out, options)
+    elif only == "stories":
+        refit.refit_stories(data, out, options)
+    else:
+        if only == "credibility" or (only is None and data.labelled):
+            train_graph = import_research("newsprism.research.credibility.default").train_graph
+            refit.refit_credibility(data, train_graph, out, options)
+        if only != "credibility":
+            refit.refit_similarity(data, out, options)
 
 
 def only_article(articles: Sequence[Article], origin: object) -> Article:

@@ -39,7 +39,9 @@ class Run:
         from newsprism.formats.options import ReadOptions
 
         columns = {field.lower(): name for field, name in column.items()}
-        self.options = ReadOptions(columns, date_order, encoding, self.skip, allow_private=allow_private)
+        self.reading: Any = {"columns": columns, "date_order": date_order, "encoding": encoding}
+        self.reading |= {"allow_private": allow_private, "on_skip": self.skip}
+        self.options = ReadOptions(**self.reading)
         self.skipped = 0
 
     def skip(self, message: str) -> None:

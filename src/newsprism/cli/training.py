@@ -2,9 +2,11 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 import click
 
+import newsprism
 from newsprism.cli.options import PATH, device_option, html_option, settings_option
 from newsprism.cli.run import Run, with_reading
 from newsprism.runtime.progress import log
@@ -56,9 +58,9 @@ def train(
     SYSTEM is a name from `newsprism systems`, such as gat-2-heads. DATA is articles with a column of labels,
     or a table of rated pairs and their articles. If training is interrupted, the same command resumes it.
     """
-    from newsprism.catalogue import training_for
-
-    training_for(system)(system, data, output, settings, device, sample, two_way, run.options)
+    newsprism.train(
+        system, data, output, settings=settings, sample=sample, two_way=two_way, device=device, **run.reading
+    )
     log.info("Saved in %s", output)
 
 
@@ -85,12 +87,12 @@ def evaluate(
 
     DATA is as for train. Without --system, the default is measured.
     """
-    from newsprism.catalogue.selection import Running
-    from newsprism.evaluation.run import evaluate
     from newsprism.report import evaluation
 
     run.guard(data, html=html)
-    results = evaluate(data, names or ["default"], two_way, Running(device, settings), run.options)
+    results = newsprism.evaluate(
+        data, *names, two_way=two_way, settings=settings, device=device, **run.reading
+    )
     if html:
         evaluation.write_evaluation(results, html)
     if as_json:
@@ -108,13 +110,11 @@ def evaluate(
     help="Fit just this. The encoder is trained only on request.",
 )
 @with_reading
-def refit(run: Run, data: Path, output: Path, only: str | None) -> None:
+def refit(run: Run, data: Path, output: Path, only: Any) -> None:
     """Fit the default system to a folder of data.
 
     For your own ratings, DATA holds train.csv (a, b, Overall) and articles.jsonl or the like. Use the
     result with --system.
     """
-    from newsprism import api
-
-    api.refit_parts(data, output, only, run.options)
+    newsprism.refit(data, output, only=only, **run.reading)
     log.info("Saved in %s", output)

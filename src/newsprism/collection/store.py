@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import date, datetime
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, Unpack
 
 from newsprism.article import Article
 from newsprism.catalogue.selection import Location, resolve
@@ -50,7 +50,7 @@ from newsprism.credibility.default import default_checker, verdict_version
 from newsprism.credibility.verdict import Verdict
 from newsprism.errors import InputError, ModelError, NotFound, StorageError
 from newsprism.formats.articles import Articles, spool_articles
-from newsprism.formats.options import OnSkip, ReadOptions, warn_of_skip
+from newsprism.formats.options import ReadArguments, ReadOptions
 from newsprism.formats.output import OUTPUT_SUFFIXES, check_destination, write_rows
 from newsprism.model import Model
 from newsprism.runtime.records import MappedSequence
@@ -139,8 +139,8 @@ class Collection:
         kind: Kind = "add",
         device: str = "cpu",
         cluster: str | None = None,
-        on_skip: OnSkip = warn_of_skip,
         on_progress: Callable[[int, int], None] | None = None,
+        **reading: Unpack[ReadArguments],
     ) -> Additions:
         """Store articles and place them in stories, as one import. Adding one twice changes nothing.
 
@@ -148,7 +148,7 @@ class Collection:
         removed stays out, unless `restore` or `replace` is.
         `on_progress` hears how many of how many new articles are stored.
         """
-        read = spool_articles(articles, ReadOptions(on_skip=on_skip))
+        read = spool_articles(articles, options := ReadOptions(**reading))
         self._update_profiles()
 
         def origin(connection: Connection, digest: str) -> int:
@@ -160,7 +160,7 @@ class Collection:
         )
         additions.reading = read.reading
         for refused in (addition.id for addition in additions if addition.outcome == "refused"):
-            on_skip(
+            options.on_skip(
                 f"{refused!r}: another article is stored under this id. "
                 f"Give it a new id, or ask for --replace"
             )

@@ -6,11 +6,12 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
 
 from newsprism.credibility.checker import Checker, read
 from newsprism.errors import InputError
 from newsprism.formats.labels import Labelled
-from newsprism.training.metrics import class_scores, confusion_matrix, macro_f1
+from newsprism.training.metrics import macro_f1
 
 _MAPS_PER_LABEL = 2
 _SENTENCES_IN_A_MAP = range(4, 17)
@@ -30,13 +31,20 @@ class LabelEvaluation:
 
     system: str
     labels: list[str]
-    confusion: np.ndarray
+    gold: np.ndarray
+    predicted: np.ndarray
+    """Positions in `labels`, as `gold` has them."""
     attention_maps: Callable[[], list[AttentionMap]]
     """A few for each label, worked out when they are asked for."""
 
+    @property
+    def confusion(self) -> np.ndarray:
+        return confusion_matrix(self.gold, self.predicted, labels=range(len(self.labels)))
+
     def to_dict(self) -> dict[str, Any]:
-        precision, recall, f1 = class_scores(self.confusion)
-        support = self.confusion.sum(axis=1)
+        precision, recall, f1, support = precision_recall_fscore_support(
+            self.gold, self.predicted, labels=range(len(self.labels)), zero_division=0
+        )
         classes = {
             label: {"precision": precision[i], "recall": recall[i], "f1": f1[i], "articles": int(support[i])}
             for i, label in enumerate(self.labels)
@@ -45,7 +53,7 @@ class LabelEvaluation:
             "system": self.system,
             "articles": int(support.sum()),
             "accuracy": float(self.confusion.trace() / support.sum()),
-            "macro_f1": macro_f1(self.confusion),
+            "macro_f1": macro_f1(self.gold, self.predicted),
             "macro_precision": float(precision[support > 0].mean()),
             "classes": classes,
             "confusion": self.confusion.tolist(),
@@ -70,7 +78,7 @@ def evaluate_labels(
     rows, columns = (np.array([labels.index(label) for label in side]) for side in (gold, predicted))
 
     maps = partial(_attention_maps, checker, labelled, gold, predicted)
-    return LabelEvaluation(name, labels, confusion_matrix(rows, columns, len(labels)), maps)
+    return LabelEvaluation(name, labels, rows, columns, maps)
 
 
 def _attention_maps(

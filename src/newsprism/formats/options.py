@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from typing import TypedDict
 
 from newsprism.article.dates import DateOrder
 from newsprism.errors import InputError, SkippedInput
@@ -14,6 +15,19 @@ OnSkip = Callable[[str], None]
 
 def warn_of_skip(message: str) -> None:
     warnings.warn(message, SkippedInput, stacklevel=2)
+
+
+class ReadArguments(TypedDict, total=False):
+    """How to read, as the public verbs take it."""
+
+    columns: Mapping[str, str]
+    """For an article's field, the column that holds it."""
+    date_order: DateOrder | None
+    """Settles dates such as 01/02/2024."""
+    encoding: str | None
+    allow_private: bool
+    on_skip: OnSkip
+    """Hears of each bad row, which is left out. By default it warns."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +44,7 @@ class ReadOptions:
     """Is told what was used."""
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "columns", self.columns or {})
         if unknown := set(self.columns) - {*ARTICLE_COLUMNS, "label"}:
             raise InputError(f"{min(unknown)!r} is not a field of an article: {', '.join(ARTICLE_COLUMNS)}")
         try:

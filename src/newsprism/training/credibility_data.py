@@ -1,14 +1,12 @@
 """Choose and weigh the articles that the default checker learns from."""
 
-import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from newsprism.article import Article
 from newsprism.credibility.checker import Reading, read
 from newsprism.credibility.verdict import LABELS, TRUSTED
 from newsprism.errors import InputError
@@ -18,13 +16,6 @@ from newsprism.text.outlets import without_own_name
 
 FOLDS = 4
 
-# LUN-test's publishers stay unseen, also where another site reposts or cites them.
-_TEST_PUBLISHERS = re.compile(r"(?i)borowitz|clickhole|dc ?gazette|natural ?news|newstarget")
-_TEST_HOSTS = ("newyorker.com",)
-# Hoaxes that crowd workers wrote and nobody published; partisan posts that were mostly rated true; and a
-# set without sentence boundaries.
-_WEAK_LABELS = {("perez_rosas_crowd", "hoax"), ("buzzfeed_webis", "propaganda"), ("arabic_satire", "satire")}
-_SAME_PUBLISHER = {"presstv.ir": "presstv.com"}
 _MOST_PER_PUBLISHER = {TRUSTED: 300}
 _MOST_OTHERWISE = 600
 _FULL_WEIGHT_ARTICLES = 30
@@ -52,33 +43,31 @@ class Corpus:
         return weights / weights[weights > 0].mean()
 
 
-def from_test_publisher(article: Article) -> bool:
-    return article.source in _TEST_HOSTS or bool(_TEST_PUBLISHERS.search(f"{article.source} {article.text}"))
+PublisherOf = Callable[[Labelled], str | None]
+"""None leaves the article out."""
 
 
-def usable(labelled: Sequence[Labelled], held_out: Collection[str] = ()) -> list[tuple[Labelled, str]]:
-    """The articles to learn from, with their publishers. LUN-test's and the `held_out` are left out."""
+def named_publisher(item: Labelled) -> str:
+    """Where the publisher is unknown, the whole file counts as one."""
+    return item.article.source or item.origin
+
+
+def usable(labelled: Sequence[Labelled], publisher_of: PublisherOf) -> list[tuple[Labelled, str]]:
+    """The articles to learn from, with their publishers, of which none has very many."""
     if unknown := {item.label for item in labelled} - set(LABELS):
         raise InputError(
             f"The default's labels are {', '.join(LABELS)}, not {min(unknown)!r}. For others, use train."
         )
     kept, counts = [], Counter[tuple]()
     for item in sorted(labelled, key=lambda item: xxh3_64_intdigest(item.article.text.encode())):
-        # Where the publisher is unknown, the whole set counts as one.
-        publisher = _SAME_PUBLISHER.get(item.article.source or "", item.article.source or item.origin)
-        counts[key := (publisher, item.label, item.article.lang)] += 1
-        if not (
-            counts[key] > _MOST_PER_PUBLISHER.get(item.label, _MOST_OTHERWISE)
-            or (item.origin, item.label) in _WEAK_LABELS
-            or publisher in held_out
-            or from_test_publisher(item.article)
-        ):
+        counts[key := (publisher := publisher_of(item), item.label, item.article.lang)] += 1
+        if publisher and counts[key] <= _MOST_PER_PUBLISHER.get(item.label, _MOST_OTHERWISE):
             kept.append((item, publisher))
     return kept
 
 
-def training_corpus(labelled: Sequence[Labelled], held_out: Collection[str] = ()) -> Corpus:
-    kept = usable(labelled, held_out)
+def training_corpus(labelled: Sequence[Labelled], publisher_of: PublisherOf = named_publisher) -> Corpus:
+    kept = usable(labelled, publisher_of)
 
     def read_chunk(chunk: Sequence[tuple[Labelled, str]]) -> list[Reading]:
         articles = (item.article for item, _ in chunk)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 
 import numpy as np
+from sklearn.metrics import f1_score
 
 
 def pearson(x: np.ndarray, y: np.ndarray) -> float:
@@ -11,24 +12,9 @@ def pearson(x: np.ndarray, y: np.ndarray) -> float:
     return float(np.corrcoef(x, y)[0, 1]) if np.ptp(x) > 0 and np.ptp(y) > 0 else 0.0
 
 
-def confusion_matrix(gold: np.ndarray, predicted: np.ndarray, classes: int) -> np.ndarray:
-    """Counts by gold class (rows) and predicted class (columns)."""
-    return np.bincount(gold * classes + predicted, minlength=classes**2).reshape(classes, classes)
-
-
-def class_scores(confusion: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each class's precision, recall and F1."""
-    hits, gold, predicted = confusion.diagonal(), confusion.sum(axis=1), confusion.sum(axis=0)
-    return (
-        hits / np.maximum(predicted, 1),
-        hits / np.maximum(gold, 1),
-        2 * hits / np.maximum(gold + predicted, 1),
-    )
-
-
-def macro_f1(confusion: np.ndarray) -> float:
+def macro_f1(gold: np.ndarray, predicted: np.ndarray) -> float:
     """The mean F1 of the classes that occur in the gold labels."""
-    return float(class_scores(confusion)[2][confusion.any(axis=1)].mean())
+    return float(f1_score(gold, predicted, labels=np.unique(gold), average="macro", zero_division=0))
 
 
 def bcubed(gold: Sequence[Hashable], found: Sequence[Hashable]) -> np.ndarray:

@@ -1,7 +1,6 @@
 """Refit whichever parts a data folder has the data for."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
 import numpy as np
 
@@ -20,41 +19,40 @@ from newsprism.training.floors import fit_floors
 from newsprism.training.idf import fit_rarity
 from newsprism.training.roundups import fit_roundups
 from newsprism.training.similarity import fit_similarity, profiles_by_content, with_variants
+from newsprism.training.sources import Sources
 from newsprism.training.stories import fit_stories
 from newsprism.training.stream import read_stream
 from newsprism.training.thresholds import Corpus
 
 
-def refit_credibility(data: Path, train_graph: GraphTrainer, out: Model, options: ReadOptions) -> None:
-    fit_credibility(training_corpus(read_labelled([data], options)), train_graph, out)
+def refit_credibility(data: Sources, train_graph: GraphTrainer, out: Model, options: ReadOptions) -> None:
+    labelled = read_labelled([data.labelled or data.pairs], options)
+    fit_credibility(training_corpus(labelled, data.publisher_of), train_graph, out)
 
 
-def refit_similarity(data: Path, out: Model, options: ReadOptions) -> None:
-    """`data` holds `train*` and `articles*`, directly or in `semeval/`. See docs/training.md for the rest."""
-    pairs = _rated(data, options)
-    if (corpus := data / "credibility" / "train").is_dir():
+def refit_similarity(data: Sources, out: Model, options: ReadOptions) -> None:
+    pairs = rated_pairs(data.pairs, options)
+    if data.labelled:
         log.info("Counting terms")
         rated = {article.id: article for pair in pairs if pair.weight == 1 for article in (pair.a, pair.b)}
-        trusted = [item.article for item in read_labelled([corpus], options) if item.label == "trusted"]
+        trusted = [
+            item.article for item in read_labelled([data.labelled], options) if item.label == "trusted"
+        ]
         fit_rarity([*trusted, *(article for article in rated.values() if article.text)], out)
-    if corpus.is_dir() or not out.suits_encoder("directions"):
+    if data.labelled or not out.suits_encoder("directions"):
         out.save("directions", {"tones": tone_directions(out.encoder)}, {"tones": list(TONES)})
 
     pairs, profiles = _profiled(pairs, out)
     log.info("Fitting the pair scorer")
-    fit_similarity(pairs, profiles, out, floors=(data / "semeval").is_dir())
-    if _story_files(data) or _has_stream(data):
+    fit_similarity(pairs, profiles, out, data.floors)
+    if data.stories or data.stream:
         _refit_stories(data, pairs, profiles, out, options)
 
 
-def refit_stories(data: Path, out: Model, options: ReadOptions) -> None:
-    if not (_story_files(data) or _has_stream(data)):
-        raise InputError(f"{data} has neither stream/fit-labels.jsonl nor a file stories/train.*")
-    _refit_stories(data, *_profiled(_rated(data, options), out), out, options)
-
-
-def _rated(data: Path, options: ReadOptions) -> list[RatedPair]:
-    return rated_pairs(data / "semeval" if (data / "semeval").is_dir() else data, options)
+def refit_stories(data: Sources, out: Model, options: ReadOptions) -> None:
+    if not (data.stories or data.stream):
+        raise InputError(f"{data.pairs} has neither stream/fit-labels.jsonl nor a file stories/train.*")
+    _refit_stories(data, *_profiled(rated_pairs(data.pairs, options), out), out, options)
 
 
 def _profiled(pairs: list[RatedPair], model: Model) -> tuple[list[RatedPair], dict[str, Profile]]:
@@ -62,28 +60,19 @@ def _profiled(pairs: list[RatedPair], model: Model) -> tuple[list[RatedPair], di
     return pairs, profiles_by_content([article for pair in pairs for article in pair.input], model)
 
 
-def _story_files(data: Path) -> list[Path]:
-    return sorted([*data.glob("stories/gun-violence.*"), *data.glob("stories/train*")])
-
-
-def _has_stream(data: Path) -> bool:
-    return (data / "stream" / "fit-labels.jsonl").is_file()
-
-
 def _refit_stories(
-    data: Path, pairs: Sequence[RatedPair], rated: Mapping[str, Profile], out: Model, options: ReadOptions
+    data: Sources, pairs: Sequence[RatedPair], rated: Mapping[str, Profile], out: Model, options: ReadOptions
 ) -> None:
     known, stream, whole = None, None, []
-    if files := _story_files(data):
-        given = read_articles(files, options)
+    if data.stories:
+        given = read_articles(data.stories, options)
         stories = np.unique([str(article.extra["story"]) for article in given], return_inverse=True)[1]
         articles = list(map(content_only, given))
         known = Corpus(articles, profile_articles(articles, out), stories)
-    if _has_stream(data):
-        stream = read_stream(data / "stream", "fit", options)
+    if data.stream:
+        stream = read_stream(data.stream, "fit", options)
         whole = profile_articles(stream.articles, out)
-        corpus = data / "credibility" / "train"
-        others = [item.article for item in read_labelled([corpus], options)] if corpus.is_dir() else []
+        others = [item.article for item in read_labelled([data.labelled], options)] if data.labelled else []
         log.info("Fitting the classifier of round-ups")
         fit_roundups(stream, whole, list(map(content_only, others)), out)
     log.info("Fitting the same-event score")

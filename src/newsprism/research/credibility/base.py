@@ -23,7 +23,7 @@ from newsprism.credibility.verdict import MIN_WORDS, PARTIAL, TOO_SHORT, WEAK_EV
 from newsprism.errors import InputError
 from newsprism.research.system import Settings, System
 from newsprism.runtime.progress import progress_bar
-from newsprism.training.metrics import confusion_matrix, macro_f1
+from newsprism.training.metrics import macro_f1
 
 _ARTICLES_AT_ONCE = 256
 
@@ -87,9 +87,7 @@ class Classifier(System):
         return torch.nn.functional.cross_entropy(outputs, self._targets(examples).to(self.device))
 
     def metric(self, outputs: Tensor, examples: Sequence[Example]) -> float:
-        return macro_f1(
-            confusion_matrix(self._targets(examples).numpy(), outputs.argmax(1).numpy(), len(self.labels))
-        )
+        return macro_f1(self._targets(examples).numpy(), outputs.argmax(1).numpy())
 
     @torch.no_grad()
     def attention(self, reading: Reading) -> np.ndarray | None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import torch
@@ -17,19 +16,19 @@ from newsprism.model import Model
 from newsprism.research.encoder import stages
 from newsprism.research.encoder.network import Network
 from newsprism.research.encoder.texts import Glosser, Text, across_translations, with_openings_as_titles
-from newsprism.training.credibility_data import from_test_publisher
 from newsprism.training.data import RatedPair, rated_pairs
 from newsprism.training.held_out import held_out_tensors
 from newsprism.training.similarity import pair_folds, with_variants
+from newsprism.training.sources import Sources
 
 LAYERS = (0, 2, 4, 7, 9, 11)
 STEPS = {"imitation": 2000, "contrast": 900, "bridging": 1300}
 EPOCHS = 1.0
 
 
-def train_encoder(data: Path, out: Model, options: ReadOptions) -> None:
+def train_encoder(data: Sources, out: Model, options: ReadOptions) -> None:
     """Each finished stage is kept in the output folder until the last is done, so a run can be resumed."""
-    rated = rated_pairs(data / "semeval", options)
+    rated = rated_pairs(data.pairs, options)
     texts = [Text.of(article) for article in _corpus(data, rated, options)]
     base, gloss, pairs = load_file(model_files()[WEIGHTS_FILE]), Glosser(texts), with_variants(rated)
     out.folder.mkdir(parents=True, exist_ok=True)
@@ -77,10 +76,10 @@ def train_encoder(data: Path, out: Model, options: ReadOptions) -> None:
         kept.unlink()
 
 
-def _corpus(data: Path, rated: Sequence[RatedPair], options: ReadOptions) -> list[Article]:
-    articles = [item.article for item in read_labelled([data / "credibility" / "train"], options)]
-    articles += read_articles(sorted(data.glob("stories/gun-violence.*")), options)
-    articles = [article for article in articles if not from_test_publisher(article)]
+def _corpus(data: Sources, rated: Sequence[RatedPair], options: ReadOptions) -> list[Article]:
+    articles = [item.article for item in read_labelled([data.labelled] if data.labelled else [], options)]
+    articles += read_articles(data.stories, options)
+    articles = [article for article in articles if not data.unseen(article)]
     return articles + list(
         {article.fingerprint: article for pair in rated for article in pair.input}.values()
     )
