@@ -2,9 +2,10 @@ PYTHON ?= python3
 DATA ?= ../shared/data
 CODEX = $(DATA)/kg/codex-s
 BIN = .venv/bin
-LOWEST_TESTS = dates reading misreading pages network watching http
+LOWEST_TESTS = article/test_dates.py formats/test_reading.py formats/test_misreading.py formats/test_pages.py net \
+	collection/test_watching.py web/test_http.py
 
-.PHONY: demo test test-lowest lint weights encoder benchmark benchmark-large benchmark-papers
+.PHONY: demo test test-lowest lint docs places weights encoder benchmark benchmark-large benchmark-papers
 
 demo: .venv/installed
 	$(BIN)/newsprism demo --html demo.html
@@ -15,19 +16,26 @@ test: .venv/installed-dev
 # The base install, with the lowest version of each dependency that pyproject.toml allows.
 test-lowest: .venv-lowest/installed
 	.venv-lowest/bin/newsprism demo >/dev/null
-	cd tests && ../.venv-lowest/bin/pytest $(LOWEST_TESTS:%=test_%.py)
+	.venv-lowest/bin/pytest $(LOWEST_TESTS:%=tests/%)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+	$(BIN)/cog --check docs/commands.md
 
 encoder: .venv/installed-dev
-	$(BIN)/newsprism refit $(DATA) -o src/newsprism/weights --only encoder
+	$(BIN)/python benchmarks/shipped.py $(DATA) src/newsprism/weights --only encoder
 
 weights: .venv/installed-dev
-	$(BIN)/newsprism refit $(DATA) -o src/newsprism/weights
+	$(BIN)/python benchmarks/shipped.py $(DATA) src/newsprism/weights
+
+places: .venv/installed-dev
+	$(BIN)/python benchmarks/places.py
+
+docs: .venv/installed-dev
+	$(BIN)/cog -r docs/commands.md
 
 benchmark: .venv/installed-dev .venv-peer/installed
 	$(BIN)/python benchmarks/accuracy.py $(DATA)
