@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import random
 import signal
 import subprocess
 import zipfile
@@ -191,3 +192,15 @@ def test_a_closed_pipe_ends_quietly(write):
         assert json.loads(command.stdout.readline())["id"] == "0-0"
         command.stdout.close()
         assert command.stderr.read() == ""
+
+
+def test_damage_anywhere_in_a_parquet_file_is_told_or_harmless(tmp_path, capfd):
+    path, draw, told = tmp_path / "a.parquet", random.Random(0), []
+    pyarrow.parquet.write_table(pyarrow.table({"title": [f"Tram {n} stops" for n in range(9)]}), path)
+    whole = path.read_bytes()
+    for at in draw.sample(range(len(whole)), 40):
+        path.write_bytes(whole[:at] + bytes([whole[at] ^ 0xFF]) + whole[at + 1 :])
+        before = len(told)
+        assert len(newsprism.read(path, on_skip=told.append)) == 9 or len(told) > before
+    assert any("not a readable Parquet file" in message for message in told)
+    assert not capfd.readouterr().err

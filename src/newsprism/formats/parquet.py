@@ -2,31 +2,51 @@
 
 import io
 import json
+import shutil
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from subprocess import DEVNULL, PIPE, Popen
+from tempfile import TemporaryFile
 from typing import IO, Any
 
 from arro3.core import ChunkedArray, Table
-from arro3.io import infer_json_schema, read_json, read_parquet, write_parquet
+from arro3.io import infer_json_schema, read_ipc_stream, read_json, write_parquet
 
 from newsprism.errors import InputError
 from newsprism.formats.limits import check_expansion
 from newsprism.formats.sources import Source
 
-_BATCH = 256
+# On a damaged file the reader can abort its process, so it gets one of its own.
+_CONVERT = """
+import sys
+from arro3.io import read_parquet, write_ipc_stream
+write_ipc_stream(read_parquet(sys.stdin.buffer, batch_size=256), sys.stdout.buffer, compression=None)
+"""
+_UNREADABLE = "it is not a readable Parquet file"
 
 
 def parquet_rows(source: Source) -> Iterator[dict[str, Any]]:
+    with TemporaryFile() as copy:
+        shutil.copyfileobj(source.rewound(), copy)
+        copy.seek(0)
+        with Popen([sys.executable, "-P", "-c", _CONVERT], stdin=copy, stdout=PIPE, stderr=DEVNULL) as reader:
+            yield from _rows(reader.stdout, source.size)
+    if reader.returncode:
+        raise InputError(_UNREADABLE)
+
+
+def _rows(stream: Any, packed: int) -> Iterator[dict[str, Any]]:
     size = 0
     try:
-        for batch in read_parquet(source.rewound(), batch_size=_BATCH):
-            check_expansion(source.size, size := size + batch.nbytes)
+        for batch in read_ipc_stream(stream):
+            check_expansion(packed, size := size + batch.nbytes)
             columns = zip(*(column.to_pylist() for column in batch.columns), strict=True)
             yield from (dict(zip(batch.column_names, cells, strict=True)) for cells in columns)
     except InputError:
         raise
     except Exception as error:  # arro3 has no error type of its own.
-        raise InputError(f"it is not a readable Parquet file ({error})") from error
+        raise InputError(_UNREADABLE) from error
 
 
 def write_rows(rows: Sequence[Mapping[str, Any]], columns: Sequence[str], stream: IO[bytes]) -> None:
