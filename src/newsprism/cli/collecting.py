@@ -58,7 +58,7 @@ def add(
     from newsprism.report.results import as_row, columns_of
 
     run.guard(inputs, output, db=db)
-    articles = run.read(inputs)
+    articles = run.read(inputs, storing=True)
     additions = opened(db, create=True, breadth=breadth, system=system).add(
         articles, replace=replace, restore=restore, device=device, cluster=cluster, on_skip=run.skip
     )

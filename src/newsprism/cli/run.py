@@ -48,7 +48,7 @@ class Run:
         self.skipped += 1
         click.echo(_printable(f"Skipped {message}"), err=True)
 
-    def read(self, inputs: Sequence[str], dates: bool = True) -> "Sequence[Article]":
+    def read(self, inputs: Sequence[str], dates: bool = True, storing: bool = False) -> "Sequence[Article]":
         from newsprism.formats.articles import spool_articles
         from newsprism.formats.sources import STANDARD_INPUT
 
@@ -56,7 +56,7 @@ class Run:
             raise click.UsageError("Name a file or folder of articles, or pipe them in.")
         skipped_before = self.skipped
         articles = spool_articles(inputs or [STANDARD_INPUT], replace(self.options, dates=dates))
-        for line in articles.reading.lines():
+        for line in articles.reading.lines(obvious=storing):
             log.info("%s", _printable(line))
         if not articles and self.skipped > skipped_before:
             raise InputError("No article could be read.")

@@ -51,11 +51,13 @@ class Reading:
         """What to call the input in a list."""
         return _some(self.used) or f"{articles:,} article{'s' * (articles != 1)}"
 
-    def lines(self) -> Iterator[str]:
-        """As a person would be told."""
+    def lines(self, obvious: bool = True) -> Iterator[str]:
+        """As a person would be told. It is `obvious` that a column gave the field of its own name."""
         if len(self.used) > 1:
             yield f"Read {_some(self.used)}"
-        yield from map(str, self.columns[:_LISTED])
+        for use in self.columns[:_LISTED]:
+            if obvious or use.unused or any(column.lower() != own for column, own in use.used.items()):
+                yield str(use)
         for reason in dict.fromkeys(self.unused.values()):
             names = [name for name, own in self.unused.items() if own == reason]
             yield f"Not used: {_some(names)} ({reason})"
