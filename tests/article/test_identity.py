@@ -125,6 +125,15 @@ def test_a_removed_article_comes_back_from_a_file_only_when_asked(collection, ex
     assert [one.outcome for one in collection.add(examples["ferry-en"])] == ["unchanged"]
 
 
+def test_what_went_for_its_age_comes_back_from_a_file_but_not_from_a_feed(poll, entry, collection, examples):
+    poll(entry("strike-en"))
+    collection.add(examples["ferry-en"])
+    collection.remove(before="2200-01-01")
+    poll(entry("strike-en", date="2024-03-09T06:00Z"))
+    collection.add(examples["ferry-en"])
+    assert stored(collection, "id") == ["ferry-en"]
+
+
 @pytest.mark.parametrize("anchored", [True, False])
 def test_each_post_of_a_live_blog_has_its_own_text(poll, site, collection, examples, anchored):
     posts = [examples[name] for name in ("ferry-en", "strike-en")]

@@ -62,7 +62,7 @@ class Matcher:
         article = arrival.article
         forms = [traits_of(one) for one in (article, arrival.entry) if one]
         subject = self._best_match(article, forms)
-        if subject and subject.removed and self._rules.restore:
+        if subject and subject.removed and self._comes_back(subject):
             self.restored.add(subject.removed)
             subject = None
         if arrival.known:
@@ -81,6 +81,13 @@ class Matcher:
             self.to_store[decision.id] = decision.article
             self.new |= {decision.id} if decision.outcome == "added" else set()
         return decision
+
+    def _comes_back(self, subject: Subject) -> bool:
+        """What went only for its age was not unwanted. A feed would still bring it back unasked."""
+        rules = self._rules
+        return rules.restore or (
+            not rules.from_feed and sightings.was_pruned(self._connection, subject.removed)
+        )
 
     def _remember(self, subject: Subject, forms: list[Traits]) -> None:
         known = self._seen_as(subject)
@@ -129,6 +136,13 @@ class Matcher:
             return not any(known.id == form.id for known in self._seen_as(subject))
         if claim.address == form.address != 0 and (claim.scope != form.scope or not form.scope):
             return False
+        # Two entries of one feed, with two links, may have only their summary in common.
+        if (
+            claim.scope == form.scope != 0
+            and claim.address != form.address
+            and not (claim.whole and form.whole)
+        ):
+            return not any(known.address == form.address for known in self._seen_as(subject))
         if not any(is_verbatim(one, known) for one in forms for known in self._seen_as(subject)):
             return True
         # Rows of one input that differ only in their dates are not two readings of one row.

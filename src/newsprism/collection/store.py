@@ -145,7 +145,7 @@ class Collection:
         """Store articles and place them in stories, as one import. Adding one twice changes nothing.
 
         A different article under a stored id of your own is refused, unless `replace` is set. One that you
-        removed stays out, unless `restore` or `replace` is.
+        removed by id stays out, unless `restore` or `replace` is.
         `on_progress` hears how many of how many new articles are stored.
         """
         read = spool_articles(articles, options := ReadOptions(**reading))
@@ -190,7 +190,9 @@ class Collection:
         with self._editing() as editor:
             rows = {row_of(editor.connection, id_) for id_ in ([ids] if isinstance(ids, str) else ids)}
             if before:
-                rows.update(rows_before(editor.connection, moment(before).timestamp()))
+                old = set(rows_before(editor.connection, moment(before).timestamp())) - rows
+                sightings.mark_pruned(editor.connection, old)
+                rows |= old
             sightings.mark_removed(editor.connection, rows)
             versions.discard(editor.connection, rows)
             editor.remove(sorted(rows))

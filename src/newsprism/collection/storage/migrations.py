@@ -179,6 +179,8 @@ _FORMAT_3 = """
         id INTEGER NOT NULL, address INTEGER, title INTEGER, text INTEGER, traits BLOB NOT NULL,
         UNIQUE (article, import, form)
     );
+    -- Of those, the ones that went only for their age.
+    CREATE TABLE pruned (removed INTEGER PRIMARY KEY);
     CREATE INDEX sightings_of_removed ON sightings (removed) WHERE removed != 0;
     CREATE INDEX sightings_by_import ON sightings (import, article);
     CREATE INDEX sightings_by_id ON sightings (id);

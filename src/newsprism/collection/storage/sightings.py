@@ -70,6 +70,14 @@ def mark_removed(connection: Connection, rows: Iterable[int]) -> None:
     )
 
 
+def mark_pruned(connection: Connection, rows: Iterable[int]) -> None:
+    connection.executemany("INSERT INTO pruned VALUES (?)", ([row] for row in rows))
+
+
+def was_pruned(connection: Connection, removed: int) -> bool:
+    return bool(column(connection, "SELECT 1 FROM pruned WHERE removed = ?", removed))
+
+
 def forget(connection: Connection, removed: Iterable[int]) -> None:
     connection.execute(f"DELETE FROM sightings WHERE removed != 0 AND removed {AMONG}", [listed(removed)])
 
