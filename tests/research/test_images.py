@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from newsprism import Article, NewsprismError
-from newsprism.net.download import download
+from newsprism.net.download import Request, download
 from newsprism.research import images
 
 
@@ -71,7 +71,7 @@ def test_images_are_downloaded_only_when_asked_and_only_once(server, tmp_path, m
 )
 def test_a_download_has_limits(server, path, message):
     with pytest.raises(NewsprismError, match=message):
-        download(server[0] + path, 1000, 1 if path == "/trickle" else 20, allow_private=True)
+        download(Request(server[0] + path, 1000), 1 if path == "/trickle" else 20, allow_private=True)
 
 
 @pytest.mark.parametrize(
