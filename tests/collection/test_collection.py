@@ -37,7 +37,10 @@ def test_articles_fall_into_their_events_however_they_arrive(collection, example
         assert all(collection.story(story).id == collection.entry(id_).story for id_, story in before.items())
     assert groups(placed(collection)) == groups({id_: event_of(id_) for id_ in examples})
     ferry = collection.story(collection.entry("ferry-zh").story, languages=["fi", "de"])
-    assert (ferry.articles, ferry.independent_texts, ferry.outlets) == (8, 6, 7)
+    assert (len(ferry.articles), ferry.independent_texts, len(ferry.outlets)) == (8, 6, 7)
+    whole = newsprism.stories(EXAMPLES)[0]
+    assert (type(ferry), list(ferry.outlets)) == (type(whole), sorted(whole.outlets, key=str.lower))
+    assert set(ferry.members) == set(whole.members)
     assert (ferry.headline, collection.entry("ferry-wire-1").copy_of) == (
         examples["ferry-de"].title,
         "ferry-en",
@@ -103,7 +106,7 @@ def test_removal(collection, examples):
         None,
         "ferry-wire-1",
     )
-    assert collection.story(story).articles == 7
+    assert len(collection.story(story).articles) == 7
     assert "ferry-en" not in [
         hit.id for mode in ("meaning", "exact") for hit in collection.search("Naxos", mode=mode)
     ]
@@ -158,7 +161,7 @@ def test_following_the_changes_gives_the_export(tmp_path_factory, examples, seed
                 collection.merge(stories[id_], stories[other])
         stories = placed(collection)
         assert followed(map(asdict, collection.changes())) == stories
-        assert {story.id: story.articles for story in collection.stories("new")} == {
+        assert {story.id: len(story.members) for story in collection.stories("new")} == {
             story: list(stories.values()).count(story) for story in stories.values()
         }
         assert all(stories[e.copy_of] == e.story for e in collection.entries() if e.copy_of)
@@ -212,7 +215,7 @@ def test_editing_from_the_command_line(cli, collection):
     assert cli("merge", away, home, "--db", "news.db").stdout.strip() == home
     assert cli("remove", "ferry-de", "--db", "news.db").returncode == 0
     assert cli("remove", "--older-than", 1, "--db", "news.db").returncode == 0
-    assert collection.story(away).articles == 7
+    assert len(collection.story(away).articles) == 7
 
 
 @settings(max_examples=25)

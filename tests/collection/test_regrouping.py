@@ -140,7 +140,7 @@ def test_a_collection_of_format_1_opens_whole(released):
     assert [feed.url for feed in released.feeds.all()] == ["https://example.org/feed.xml"]
     assert released.verdict("ferry-en") == newsprism.check(released.article("ferry-en"))[0]
     assert released.story(released.entry("strike-en").story).pinned
-    assert [story.articles for story in released.stories("dismissed")] == [1]
+    assert [len(story.articles) for story in released.stories("dismissed")] == [1]
     assert [{name: row[name] for name in stored["rows"][0]} for row in released.rows()] == rows
 
 

@@ -129,9 +129,9 @@ def track(
 
     Without QUERY, list the saved queries.
     """
+    from newsprism.clustering.story import Story
     from newsprism.collection.storage.facets import Tally
     from newsprism.collection.storage.trackers import Tracker
-    from newsprism.collection.storage.views import StoredStory
     from newsprism.formats.output import whole_file
     from newsprism.report.atom import ENTRIES, atom_feed
     from newsprism.report.results import as_row, columns_of
@@ -155,9 +155,7 @@ def track(
             with whole_file(atom, binary=True) as stream:
                 stream.write(atom_feed(coverage, f"http://127.0.0.1:{_DEFAULT_PORT}"))
         if list_stories:
-            emit(
-                coverage.stories, StoredStory, "No story is relevant so far.", ("id", "headline", "articles")
-            )
+            emit(coverage.stories, Story, "No story is relevant so far.", ("id", "headline", "articles"))
         else:
             emit(coverage.tallies, Tally, "No story is relevant so far.")
 

@@ -25,6 +25,10 @@ ROW_COLUMNS = (
     *("story_headline", "story_names", "story_languages", "story_start", "story_end"),
     *("story_articles", "story_texts", "story_outlets", "copy_is_later"),
 )
+STORY_COLUMNS = (
+    *("id", "headline", "headline_lang", "names", "languages", "articles", "independent_texts", "outlets"),
+    *("start", "end", "created", "pinned", "dismissed", "growth"),
+)
 # Each step unpacks the profiles again, unless they are so few that they can be held.
 _PROFILES_HELD = 5000
 _ARTICLES_READ_FOR_NAMES = 4
@@ -52,12 +56,23 @@ class Story:
     names: tuple[str, ...]
     languages: tuple[str, ...]
     """The commonest first."""
-    outlets: tuple[str, ...]
+    outlets: Sequence[str]
     independent_texts: int
     start: datetime | None
     end: datetime | None
-    members: tuple[Member, ...]
-    """In order of publication, the undated last."""
+    members: Sequence[Member]
+    """In order of publication. A collection loads them, and the outlets, when they are first asked for."""
+    created: datetime | None = None
+    """When a collection began it."""
+    pinned: bool = False
+    dismissed: bool = False
+    growth: int | None = None
+    """Among a collection's growing stories, the articles of its latest 24 hours."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """The `STORY_COLUMNS`, in which articles and outlets are counted."""
+        counts = {"articles": len(self.members), "outlets": len(self.outlets)}
+        return {name: counts[name] if name in counts else getattr(self, name) for name in STORY_COLUMNS}
 
     @property
     def articles(self) -> list[Article]:

@@ -12,6 +12,7 @@ from newsprism.article import Article
 from newsprism.catalogue.selection import Location, resolve
 from newsprism.clustering.pipeline import checked_breadth
 from newsprism.clustering.same_event import same_event
+from newsprism.clustering.story import Story
 from newsprism.collection import user_edits
 from newsprism.collection.adding import Adder, Additions
 from newsprism.collection.feeds.polling import Poll, Poller
@@ -245,10 +246,12 @@ class Collection:
                 connection, story_number(connection, story) if story else None, where, (limit, offset)
             )
 
-    def story(self, id_: str, *, languages: Sequence[str] = ()) -> views.StoredStory:
+    def story(self, id_: str, *, languages: Sequence[str] = ()) -> Story:
         """The story with this id, or the one it was merged into. Its headline prefers `languages`."""
         with self._database.read() as connection:
-            return views.numbered_stories(connection, [story_number(connection, id_)], languages)[0]
+            return views.Stories(self._database, connection, languages).numbered(
+                [story_number(connection, id_)]
+            )[0]
 
     def stories(
         self,
@@ -259,11 +262,13 @@ class Collection:
         limit: int = 50,
         offset: int = 0,
         languages: Sequence[str] = (),
-    ) -> list[views.StoredStory]:
+    ) -> list[Story]:
         """The stories with an article that passes `where`. Only "new" and "largest" have single reports."""
         after = created_after.timestamp() if created_after else 0
         with self._database.read() as connection:
-            return views.stories(connection, order, where, (limit, offset), after, languages)
+            return views.Stories(self._database, connection, languages).page(
+                order, where, (limit, offset), after
+            )
 
     def changes(self, after: int = 0, limit: int = 1000) -> list[views.Change]:
         """What has happened to stories since the change whose cursor is `after`."""

@@ -7,6 +7,7 @@ from datetime import datetime
 import numpy as np
 
 from newsprism.clustering.candidates import cosines
+from newsprism.clustering.story import Story
 from newsprism.collection.relevance import MEANING_SHARE, RELEVANT, Query
 from newsprism.collection.search import relevances
 from newsprism.collection.storage import trackers, views
@@ -23,12 +24,12 @@ from newsprism.model import Model
 _MIN_COSINE = (RELEVANT - (1 - MEANING_SHARE)) / MEANING_SHARE
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Coverage:
     """A story is relevant if one of its articles is. All its articles are then counted."""
 
     tracker: Tracker
-    stories: list[views.StoredStory]
+    stories: list[Story]
     """A page of them, the latest to become relevant first."""
     found: list[datetime]
     """When each of those did."""
@@ -66,7 +67,7 @@ class Trackers:
             numbers = sorted(latest, key=lambda story: (-(found[story] // 60), -latest[story]))
             return Coverage(
                 trackers.one(connection, id_)[0],
-                views.numbered_stories(connection, numbers[page], readers),
+                views.Stories(self._database, connection, readers).numbered(numbers[page]),
                 [views.utc(found[story]) for story in numbers[page]],
                 len(numbers),
                 len(members),

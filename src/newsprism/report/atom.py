@@ -29,9 +29,7 @@ def atom_feed(coverage: Coverage, site: str) -> bytes:
     SubElement(feed, "link", href=f"{site}/tracking/{tracker.id}")
     for story, found in zip(coverage.stories[:ENTRIES], coverage.found, strict=False):
         entry = SubElement(feed, "entry")
-        extent = wording.extent(
-            story.articles, story.independent_texts, story.outlets, story.start, story.end
-        )
+        extent = wording.coverage(story)
         add(
             entry,
             id=f"urn:newsprism:story:{story.id}",

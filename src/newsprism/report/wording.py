@@ -59,18 +59,12 @@ def time_span(start: date | None, end: date | None) -> str:
 
 
 def coverage(story: "Story") -> list[str]:
-    return extent(len(story.members), story.independent_texts, len(story.outlets), story.start, story.end)
-
-
-def extent(
-    articles: int, texts: int, outlets: int, start: datetime | None, end: datetime | None
-) -> list[str]:
-    parts = [counted(articles, "article")]
-    if texts < articles:
-        parts.append(counted(texts, "independent text"))
-    if outlets:
-        parts.append(counted(outlets, "outlet"))
-    return [part for part in (*parts, time_span(start, end)) if part]
+    parts = [counted(len(story.members), "article")]
+    if story.independent_texts < len(story.members):
+        parts.append(counted(story.independent_texts, "independent text"))
+    if story.outlets:
+        parts.append(counted(len(story.outlets), "outlet"))
+    return [part for part in (*parts, time_span(story.start, story.end)) if part]
 
 
 def copies(of_one_text: "Sequence[Member | Entry]") -> str:

@@ -7,6 +7,7 @@ import weakref
 import zlib
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from typing import IO, Any, Generic, TypeVar, overload
 
@@ -41,6 +42,22 @@ class MappedSequence(Sequence[Item], Generic[Item]):
         if isinstance(at, slice):
             return [self._make(self._source[row]) for row in range(len(self))[at]]
         return self._make(self._source[at])
+
+
+class Deferred(Sequence[Item], Generic[Item]):
+    """A list whose length is known, and whose items are loaded when one is first asked for."""
+
+    def __init__(self, length: int, load: Callable[[], Sequence[Item]]) -> None:
+        self._length, self._items = length, cache(load)
+
+    def __len__(self) -> int:
+        return self._length
+
+    def __getitem__(self, at: Any) -> Any:
+        return self._items()[at]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and list(self) == list(other)
 
 
 def picked(items: Sequence[Item], rows: Any) -> Sequence[Item]:

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Body, Response
 from newsprism.article.addresses import without_login
 from newsprism.collection.regrouping import Regrouping
 from newsprism.collection.storage.imports import Import
-from newsprism.collection.storage.views import Entry, Order, StoredStory
+from newsprism.collection.storage.views import Entry, Order
 from newsprism.collection.storage.words import Mode
 from newsprism.collection.undoing import Undone
 from newsprism.errors import InputError
@@ -26,6 +26,7 @@ from newsprism.web.schemas import (
     Marks,
     Merger,
     Page,
+    StoryRow,
     page_of,
     strictly_read,
 )
@@ -108,9 +109,9 @@ def article(id: str, collection: TheCollection) -> dict[str, Any]:
 
 
 @router.patch("/articles/{id:path}")
-def move(id: str, body: Destination, collection: TheCollection) -> StoredStory:
+def move(id: str, body: Destination, collection: TheCollection) -> StoryRow:
     """Move an article, with its copies, to another story."""
-    return collection.story(collection.move(id, body.story))
+    return StoryRow(**collection.story(collection.move(id, body.story)).to_dict())
 
 
 @router.delete("/articles/{id:path}")
@@ -125,31 +126,32 @@ def verdict(id: str, collection: TheCollection) -> dict[str, Any]:
     return collection.verdict(id).to_dict()
 
 
-@router.get("/stories", response_model=Page[StoredStory])
+@router.get("/stories", response_model=Page[StoryRow])
 def stories(
     collection: TheCollection, where: Where, order: Order = "new", limit: Limit = 100, offset: Offset = 0
 ) -> Any:
     """Stories that have an article passing the filter."""
-    return page_of(partial(collection.stories, order, where=where), limit, offset)
+    page = page_of(partial(collection.stories, order, where=where), limit, offset)
+    return page | {"items": [story.to_dict() for story in page["items"]]}
 
 
 @router.get("/stories/{id}")
-def story(id: str, collection: TheCollection) -> StoredStory:
+def story(id: str, collection: TheCollection) -> StoryRow:
     """A story. The id of a merged one gives the story that took it in."""
-    return collection.story(id)
+    return StoryRow(**collection.story(id).to_dict())
 
 
 @router.patch("/stories/{id}")
-def mark(id: str, body: Marks, collection: TheCollection) -> StoredStory:
+def mark(id: str, body: Marks, collection: TheCollection) -> StoryRow:
     """Pin or dismiss a story."""
     collection.mark(id, pinned=body.pinned, dismissed=body.dismissed)
-    return collection.story(id)
+    return StoryRow(**collection.story(id).to_dict())
 
 
 @router.post("/stories/{id}/merge")
-def merge(id: str, body: Merger, collection: TheCollection) -> StoredStory:
+def merge(id: str, body: Merger, collection: TheCollection) -> StoryRow:
     """Make a story part of another."""
-    return collection.story(collection.merge(id, body.into))
+    return StoryRow(**collection.story(collection.merge(id, body.into)).to_dict())
 
 
 @router.post("/regroup")

@@ -1,17 +1,18 @@
 """The HTTP API's feeds and tracked queries."""
 
+from typing import Any
+
 from fastapi import APIRouter, Request, Response
 
+from newsprism.clustering.story import Story
 from newsprism.collection.storage.facets import Tally
 from newsprism.collection.storage.subscriptions import Subscription
 from newsprism.collection.storage.trackers import Tracker
-from newsprism.collection.storage.views import StoredStory
 from newsprism.collection.storage.words import Mode
-from newsprism.collection.tracking import Coverage
 from newsprism.report.atom import ENTRIES, atom_feed
 from newsprism.report.results import as_row, columns_of
 from newsprism.web.downloads import csv_download
-from newsprism.web.schemas import Body, FeedAddress
+from newsprism.web.schemas import Body, Covered, FeedAddress
 from newsprism.web.site import Limit, Offset, TheCollection, Where
 
 router = APIRouter(prefix="/api", tags=["Feeds and tracking"])
@@ -52,12 +53,11 @@ def track(body: SavedQuery, collection: TheCollection) -> Tracker:
     return collection.track(body.query, mode=body.mode)
 
 
-@router.get("/trackers/{id}")
-def coverage(
-    id: int, collection: TheCollection, where: Where, limit: Limit = 100, offset: Offset = 0
-) -> Coverage:
+@router.get("/trackers/{id}", response_model=Covered)
+def coverage(id: int, collection: TheCollection, where: Where, limit: Limit = 100, offset: Offset = 0) -> Any:
     """A query's stories, with counts and shares by day, country, language and source."""
-    return collection.coverage(id, where=where, limit=limit, offset=offset)
+    found = collection.coverage(id, where=where, limit=limit, offset=offset)
+    return vars(found) | {"stories": [story.to_dict() for story in found.stories]}
 
 
 @router.get("/trackers/{id}/counts.csv")
@@ -72,7 +72,7 @@ def counts(id: int, collection: TheCollection, where: Where) -> Response:
 def relevant_stories(id: int, collection: TheCollection, where: Where) -> Response:
     """All of a query's stories as a table."""
     stories = collection.coverage(id, where=where, limit=len(collection)).stories
-    return csv_download(map(as_row, stories), columns_of(StoredStory), "stories")
+    return csv_download(map(as_row, stories), columns_of(Story), "stories")
 
 
 @router.get("/trackers/{id}/feed.atom")

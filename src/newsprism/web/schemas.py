@@ -1,12 +1,15 @@
 """The bodies of the HTTP API's requests and answers."""
 
 from collections.abc import Callable
+from datetime import datetime
 from typing import Annotated, Any, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from newsprism.article import Article
 from newsprism.collection.adding import Addition, Additions
+from newsprism.collection.storage.facets import Tally
+from newsprism.collection.storage.trackers import Tracker
 from newsprism.collection.storage.views import Change
 from newsprism.errors import InputError
 from newsprism.formats.articles import read_articles
@@ -89,6 +92,32 @@ class Added(BaseModel):
         return cls(
             articles=additions, skipped=skipped, import_id=additions.import_id, reading=additions.reading
         )
+
+
+class StoryRow(BaseModel):
+    id: str
+    headline: str
+    headline_lang: str
+    names: list[str]
+    languages: list[str]
+    articles: int
+    independent_texts: int
+    outlets: int
+    start: datetime | None
+    end: datetime | None
+    created: datetime
+    pinned: bool
+    dismissed: bool
+    growth: int | None
+
+
+class Covered(BaseModel):
+    tracker: Tracker
+    stories: list[StoryRow]
+    found: list[datetime]
+    story_count: int
+    article_count: int
+    tallies: list[Tally]
 
 
 class Changes(BaseModel):

@@ -4,12 +4,16 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import partial
 from sqlite3 import Connection, Row
 from typing import Any, Literal
 
 from newsprism.clustering.reprints import came_later
-from newsprism.collection.storage.database import AMONG, column, listed
+from newsprism.clustering.story import Member, Story
+from newsprism.collection.storage.contents import load_article
+from newsprism.collection.storage.database import AMONG, Database, column, listed
 from newsprism.collection.storage.filters import Filter
+from newsprism.runtime.records import Deferred
 
 Order = Literal["top", "growing", "new", "largest", "dismissed"]
 
@@ -62,25 +66,6 @@ class Entry:
 
 
 @dataclass(frozen=True, slots=True)
-class StoredStory:
-    id: str
-    headline: str
-    headline_lang: str
-    names: tuple[str, ...]
-    languages: tuple[str, ...]
-    articles: int
-    independent_texts: int
-    outlets: int
-    start: datetime | None
-    end: datetime | None
-    created: datetime
-    pinned: bool
-    dismissed: bool
-    growth: int | None = None
-    """Among growing stories, the articles of the collection's latest 24 hours."""
-
-
-@dataclass(frozen=True, slots=True)
 class Change:
     """`articles` joined the story (created, grown) or left it (shrunk). A merged one went `into`."""
 
@@ -121,61 +106,65 @@ def scored_entries(connection: Connection, scores: dict[int, float]) -> list[Ent
     return sorted(found, key=lambda entry: -(entry.score or 0))
 
 
-def stories(
-    connection: Connection,
-    order: Order,
-    where: Filter,
-    page: tuple[int, int],
-    after: float,
-    readers: Sequence[str],
-) -> list[StoredStory]:
-    """A `page` is a limit and an offset. Only stories created `after` that time count."""
-    source, counted, ranking = _ORDERS[order]
-    condition, values = where.condition("a")
-    if values:
-        counted += f""" AND EXISTS (
-            SELECT 1 FROM articles a INDEXED BY articles_by_story WHERE a.story = number AND {condition})"""
-    query = f"SELECT * FROM {source} WHERE created > ? AND {counted} ORDER BY {ranking} LIMIT ? OFFSET ?"
-    return [
-        _story(connection, row, readers)
-        for row in connection.execute(query, [after, *values, *page]).fetchall()
-    ]
+class Stories:
+    """Headlines are in the first of the `readers`' languages that a story has."""
 
+    def __init__(self, database: Database, connection: Connection, readers: Sequence[str]) -> None:
+        self._database, self._connection, self._readers = database, connection, readers
 
-def numbered_stories(
-    connection: Connection, numbers: Sequence[int], readers: Sequence[str]
-) -> list[StoredStory]:
-    rows = {
-        row["number"]: row
-        for row in connection.execute(f"SELECT * FROM stories WHERE number {AMONG}", [listed(numbers)])
-    }
-    return [_story(connection, rows[number], readers) for number in numbers]
+    def page(self, order: Order, where: Filter, page: tuple[int, int], after: float) -> list[Story]:
+        """A `page` is a limit and an offset. Only stories created `after` that time count."""
+        source, counted, ranking = _ORDERS[order]
+        condition, values = where.condition("a")
+        if values:
+            counted += f""" AND EXISTS (SELECT 1 FROM articles a INDEXED BY articles_by_story
+                WHERE a.story = number AND {condition})"""
+        query = f"SELECT * FROM {source} WHERE created > ? AND {counted} ORDER BY {ranking} LIMIT ? OFFSET ?"
+        return list(map(self._story, self._connection.execute(query, [after, *values, *page]).fetchall()))
 
+    def numbered(self, numbers: Sequence[int]) -> list[Story]:
+        found = self._connection.execute(f"SELECT * FROM stories WHERE number {AMONG}", [listed(numbers)])
+        rows = {row["number"]: row for row in found}
+        return [self._story(rows[number]) for number in numbers]
 
-def _story(connection: Connection, row: Row, readers: Sequence[str]) -> StoredStory:
-    """The headline is in the first of the `readers`' languages that the story has."""
-    languages, headline = json.loads(row["languages"]), row["headline"]
-    lang = next((lang for lang in readers if lang in languages), row["headline_lang"])
-    if lang != row["headline_lang"]:
-        query = """SELECT headline FROM articles INDEXED BY articles_by_story
-            WHERE story = ? AND lang = ? ORDER BY time LIMIT 1"""
-        [headline] = column(connection, query, row["number"], lang)
-    return StoredStory(
-        id=row["id"],
-        headline=headline,
-        headline_lang=lang,
-        names=tuple(json.loads(row["names"])),
-        languages=tuple(languages),
-        articles=row["articles"],
-        independent_texts=row["texts"],
-        outlets=row["outlets"],
-        start=_date(row["start"]),
-        end=_date(row["end"]),
-        created=utc(row["created"]),
-        pinned=bool(row["pinned"]),
-        dismissed=bool(row["dismissed"]),
-        growth=dict(row).get("growth"),
-    )
+    def _story(self, row: Row) -> Story:
+        languages, headline = json.loads(row["languages"]), row["headline"]
+        lang = next((lang for lang in self._readers if lang in languages), row["headline_lang"])
+        if lang != row["headline_lang"]:
+            query = """SELECT headline FROM articles INDEXED BY articles_by_story
+                WHERE story = ? AND lang = ? ORDER BY time LIMIT 1"""
+            [headline] = column(self._connection, query, row["number"], lang)
+        return Story(
+            *(row["id"], headline, lang, tuple(json.loads(row["names"])), tuple(languages)),
+            outlets=Deferred(row["outlets"], partial(self._outlets, row["number"])),
+            independent_texts=row["texts"],
+            start=_date(row["start"]),
+            end=_date(row["end"]),
+            members=Deferred(row["articles"], partial(self._members, row["number"])),
+            created=utc(row["created"]),
+            pinned=bool(row["pinned"]),
+            dismissed=bool(row["dismissed"]),
+            growth=dict(row).get("growth"),
+        )
+
+    def _outlets(self, story: int) -> list[str]:
+        query = "SELECT DISTINCT outlet FROM articles WHERE story = ? AND outlet IS NOT NULL ORDER BY 1"
+        with self._database.read() as connection:
+            return column(connection, query, story)
+
+    def _members(self, story: int) -> list[Member]:
+        with self._database.read() as connection:
+            rows = connection.execute(f"{_ENTRIES} WHERE story = ? ORDER BY time, row", [story]).fetchall()
+            return [
+                Member(
+                    load_article(connection, row["row"]),
+                    own.lang,
+                    own.copy_of,
+                    own.roundup,
+                    own.copy_is_later,
+                )
+                for row, own in zip(rows, map(_entry, rows), strict=True)
+            ]
 
 
 def changes(connection: Connection, after: int, limit: int) -> list[Change]:
