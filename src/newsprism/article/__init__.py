@@ -74,8 +74,7 @@ class Article:
         return text if text.startswith(title) else f"{title}\n{text}".strip()
 
     @property
-    def headline(self) -> str:
-        """The title, or else the opening words."""
+    def title_or_opening(self) -> str:
         if self.title.strip():
             return " ".join(self.title.split())
         opening = self.text.strip().partition("\n")[0].strip()
@@ -86,8 +85,7 @@ class Article:
         )
 
     @property
-    def outlet(self) -> str | None:
-        """The source, or else the host of the address."""
+    def source_or_host(self) -> str | None:
         try:
             return self.source or (urlsplit(self.url or "").hostname or "").removeprefix("www.") or None
         except ValueError:

@@ -92,10 +92,10 @@ def _is_seen_again(a: Traits, b: Traits, signs: Signs) -> bool:
     if a.id_kind == b.id_kind == IdKind.OWN:
         return False
     if signs.address == UNKNOWN and a.scope == b.scope != 0 and a.length >= _TELLING_LENGTH:
-        return _equality(a.outlet, b.outlet) != DIFFERENT and (signs.id == EQUAL or signs.date != DIFFERENT)
+        return _equality(a.source, b.source) != DIFFERENT and (signs.id == EQUAL or signs.date != DIFFERENT)
     if signs.address == DIFFERENT:
         telling = a.length >= _TELLING_LENGTH or EQUAL in (signs.id, signs.date)
-        one_site = a.site == b.site or (a.outlet == b.outlet and a.scope == b.scope != 0)
+        one_site = a.site == b.site or (a.source == b.source and a.scope == b.scope != 0)
         return one_site and telling and signs.date != DIFFERENT
     # Bare texts under two numbers have nothing but those to tell them apart.
     if (
@@ -104,7 +104,7 @@ def _is_seen_again(a: Traits, b: Traits, signs: Signs) -> bool:
         and not (a.title or b.title or a.time or b.time)
     ):
         return False
-    return _equality(a.outlet, b.outlet) != DIFFERENT and (
+    return _equality(a.source, b.source) != DIFFERENT and (
         signs.date in (EQUAL, UNKNOWN) or is_misdated(a, b)
     )
 
@@ -140,7 +140,7 @@ def _is_edited_in_place(a: Traits, b: Traits, signs: Signs) -> bool:
 def _is_edited_under_its_id(a: Traits, b: Traits, signs: Signs) -> bool:
     """The id is the same, but ids are reused, and the articles of one template differ only a little."""
     _, address, title, text, date = signs
-    if _equality(a.outlet, b.outlet) == DIFFERENT and a.id_kind != IdKind.OWN:
+    if _equality(a.source, b.source) == DIFFERENT and a.id_kind != IdKind.OWN:
         return False
     retitled = text == EQUAL and (title >= SIMILAR or a.length >= _TELLING_LENGTH)
     touched_up = title == EQUAL and text in (NEAR, UNKNOWN)

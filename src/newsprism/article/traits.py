@@ -42,7 +42,7 @@ class Traits(NamedTuple):
     """The feed that the id is from."""
     address: int
     site: int
-    outlet: int
+    source: int
     title: int
     text: int
     time: float
@@ -103,7 +103,7 @@ def traits_of(article: Article) -> Traits:
         key(prefix),
         key("" if rest == _HOME_PAGE else site + rest),
         key(site),
-        key((article.outlet or "").casefold()),
+        key((article.source_or_host or "").casefold()),
         key(title),
         key(text),
         article.published.timestamp() if article.published else 0,

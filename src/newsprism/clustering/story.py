@@ -132,11 +132,11 @@ def describe(group: list[tuple[Member, Profile]]) -> Story:
     first, first_profile = independent[0]
     return Story(
         id=story_id(first_profile.fingerprint, first.article.id),
-        headline=central[0].article.headline,
+        headline=central[0].article.title_or_opening,
         headline_lang=central[0].lang,
         names=_key_names(profiles),
         languages=tuple(lang for lang, _ in languages.most_common()),
-        outlets=tuple(sorted({outlet for member in members if (outlet := member.article.outlet)})),
+        outlets=tuple(sorted({outlet for member in members if (outlet := member.article.source_or_host)})),
         independent_texts=len(independent),
         start=min(dates, default=None),
         end=max(dates, default=None),
@@ -197,7 +197,7 @@ def story_rows(stories: Sequence[Story], articles: Iterable[Article]) -> Iterato
             member.lang in SUPPORTED,
             iso(article.published),
         )
-        origin = (article.outlet, article.url, member.copy_of, member.roundup)
+        origin = (article.source_or_host, article.url, member.copy_of, member.roundup)
         shared = (story.headline, story.names, story.languages, iso(story.start), iso(story.end))
         counts = (len(story.members), story.independent_texts, len(story.outlets), member.copy_is_later)
         yield dict(zip(ROW_COLUMNS, (*own, *origin, *shared, *counts), strict=True))

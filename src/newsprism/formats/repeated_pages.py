@@ -21,7 +21,7 @@ class RepeatedPages:
     def see(self, row: int, where: str, article: Article) -> None:
         """An article that is served at several addresses is about its headline."""
         if isinstance(where, PageLocation) and not is_about(article.text, article.title, ""):
-            self._pages[article.outlet, hash(article.text)][row] = where
+            self._pages[article.source_or_host, hash(article.text)][row] = where
 
     def kept(self, count: int, on_skip: OnSkip) -> Sequence[int]:
         unwanted = {

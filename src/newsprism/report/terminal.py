@@ -62,8 +62,8 @@ def _members(members: Sequence["Member"]) -> Table:
     table = Table.grid(padding=(0, 2))
     for member in members[:_MEMBERS_SHOWN]:
         mark = " (copy)" if member.copy_is_later else " (same text)"
-        title = plain(member.article.headline) + plain(mark if member.copy_of else "", "dim")
-        table.add_row(member.lang, plain(member.article.outlet or member.article.id, "cyan"), title)
+        title = plain(member.article.title_or_opening) + plain(mark if member.copy_of else "", "dim")
+        table.add_row(member.lang, plain(member.article.source_or_host or member.article.id, "cyan"), title)
     if len(members) > _MEMBERS_SHOWN:
         table.add_row("", "", f"and {len(members) - _MEMBERS_SHOWN:,} more")
     return table
@@ -81,7 +81,7 @@ def show_scores(scores: Sequence[Scores]) -> None:
 def show_comparison(comparison: Comparison) -> None:
     console = Console(highlight=False)
     for label, article, lang in zip("AB", (comparison.a, comparison.b), comparison.languages, strict=True):
-        console.print(plain(f"{label}  {article.headline}", "bold"), plain(_language(lang), "dim"))
+        console.print(plain(f"{label}  {article.title_or_opening}", "bold"), plain(_language(lang), "dim"))
     console.print(f"\nSimilarity {comparison.scores.similarity:.2f}. Scores run from 1 (most alike) to 4.\n")
     scores = Table.grid(padding=(0, 2))
     for name in DIMENSIONS:
@@ -113,7 +113,7 @@ def show_verdicts(verdicts: Sequence[Verdict]) -> None:
     mapped = [result for result in ordered if result.flagged or len(ordered) == 1][:_HEATMAPS_SHOWN]
     for result in mapped:
         console.print(
-            plain(result.article.headline, "bold"), plain(wording.verdict(result), "italic"), sep="\n"
+            plain(result.article.title_or_opening, "bold"), plain(wording.verdict(result), "italic"), sep="\n"
         )
         shades = _WARM if result.flagged else _COOL
         pieces = (plain(piece, shades[round(heat * 3)] if heat else "") for piece, heat in heatmap(result))
@@ -121,7 +121,7 @@ def show_verdicts(verdicts: Sequence[Verdict]) -> None:
     table = plain_table("id", "Verdict", "Headline")
     for result in ordered[len(mapped) :][:_VERDICTS_SHOWN]:
         table.add_row(
-            plain(result.article.id), plain(wording.verdict(result)), plain(result.article.headline)
+            plain(result.article.id), plain(wording.verdict(result)), plain(result.article.title_or_opening)
         )
     if table.rows:
         console.print(table, "")

@@ -51,7 +51,7 @@ def train(
         labelled = _sample(labelled, [item.label for item in labelled], sample, settings["seed"])
         examples = examples_of(labelled, settings["window"])
         suited = _for_few(len(examples), settings, overrides, from_nothing=True)
-        publishers = [item.article.outlet for item in labelled]
+        publishers = [item.article.source_or_host for item in labelled]
         rows, held_out = _split_keeping_labels(publishers, [item.label for item in labelled], suited)
     elif (rated := read_rated(data, options)) is not None:
         examples = rated = _sample(rated, [""] * len(rated), sample, settings["seed"])
@@ -98,7 +98,7 @@ def examples_of(labelled: Sequence[Labelled], window: int) -> list[Example]:
     """The first window of each article, without its publisher's name, which would give the label away."""
 
     def example(item: Labelled) -> Example:
-        text = without_own_name(item.article.text, item.article.outlet or "")
+        text = without_own_name(item.article.text, item.article.source_or_host or "")
         article = replace(item.article, text=text) if text.strip() else item.article
         return Example(read(article).words[:window] or [""], item.label)
 

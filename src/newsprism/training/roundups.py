@@ -44,7 +44,7 @@ def fit_roundups(stream: Stream, profiles: Sequence[Profile], others: Sequence[A
     plain = measures(out.encoder)
     scores, of_stitched = np.empty((2, len(table))), np.empty(len(briefs))
     # The editions of one digest open their headlines alike, and must share a fold.
-    series = [article.headline[:8].lower() for article in articles]
+    series = [article.title_or_opening[:8].lower() for article in articles]
     for fold, (train, test) in enumerate(GroupKFold(_FOLDS).split(table, groups=series)):
         slopes, constant = _fit_linear(table[train], roundup[train], plain)
         scores[0, test] = table[test] @ slopes + constant

@@ -119,5 +119,5 @@ def read_stream(folder: Path, part: str, options: ReadOptions) -> Stream:
         )
         for label in map(json.loads, (folder / f"{part}-labels.jsonl").read_bytes().splitlines())
     ]
-    outlets = np.unique([article.outlet or "" for article in articles], return_inverse=True)[1]
+    outlets = np.unique([article.source_or_host or "" for article in articles], return_inverse=True)[1]
     return Stream(list(map(content_only, articles)), outlets, seeds)

@@ -17,7 +17,7 @@ def insert_article(
     """Its row."""
     moment = article.published.timestamp() if article.published else added
     dates = (article.published and article.published.isoformat(), added, moment, min(moment, added))
-    shown = (profile.lang, article.outlet, article.url, article.headline)
+    shown = (profile.lang, article.source_or_host, article.url, article.title_or_opening)
     row = (
         connection.execute(_INSERT, (article.id, profile.fingerprint, story, held, *dates, *shown)).lastrowid
         or 0
