@@ -8,15 +8,8 @@ from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 from newsprism.article import Article
 from newsprism.article.addresses import without_login
-from newsprism.catalogue import DEFAULT, SystemInfo, Task, all_systems, import_research, training_for
-from newsprism.catalogue.selection import (
-    DefaultRater,
-    Location,
-    Running,
-    checker_for,
-    model_for,
-    rater_for,
-)
+from newsprism.catalogue import DEFAULT, SystemInfo, Task, all_systems, import_research, system_info
+from newsprism.catalogue.selection import Location, Running, checker_for, model_for, rater_for
 from newsprism.credibility.verdict import UNTESTED_LANGUAGE, Verdict
 from newsprism.errors import InputError
 from newsprism.formats.articles import (
@@ -95,11 +88,7 @@ def score(
     ids = [article.id for article in spooled]
     found = rows_of(listed, ids, options.on_skip, spooled.reading.repeated_ids)
     distinct = list(dict.fromkeys(filter(None, found)))
-    if isinstance(rater, DefaultRater):
-        rated = rater.rate_rows(distinct, spooled, ids, Compute(device, cluster))
-    else:
-        rated = rater.rate([(spooled[a], spooled[b]) for a, b in distinct])
-    scored = dict(zip(distinct, rated, strict=True))
+    scored = dict(zip(distinct, rater.rate_rows(distinct, spooled), strict=True))
     return [
         scored[both] if both else Scores(pair.a, pair.b) for pair, both in zip(listed, found, strict=True)
     ]
@@ -167,7 +156,13 @@ def train(
     **reading: Unpack[ReadArguments],
 ) -> None:
     """Train one of `systems()` on files of labelled articles, or of rated pairs and their articles."""
-    training_for(system)(
+    if system == DEFAULT:
+        if settings or sample or two_way or len(folders := _paths(data)) != 1:
+            raise InputError("The default is trained on one folder, as by refit, and has no settings.")
+        return refit(folders[0], out, **reading)
+    # The name is checked first, so that nobody installs torch only to hear of a typing error.
+    system_info(system)
+    import_research("newsprism.research.training").train(
         system, _paths(data), Path(out), settings or {}, device, sample, two_way, ReadOptions(**reading)
     )
 

@@ -119,11 +119,3 @@ def import_research(module: str, extra: str = "research") -> Any:
 def system_class(name: str) -> "type[System]":
     module, _, class_name = system_info(name).location.partition(":")
     return getattr(import_research(module), class_name)
-
-
-def training_for(name: str) -> Callable[..., None]:
-    """The name is checked first, so that nobody installs torch only to hear of a typing error."""
-    if name == DEFAULT:
-        raise InputError("train takes one of the papers' systems. To fit the default, use refit.")
-    system_info(name)
-    return import_research("newsprism.research.training").train

@@ -42,7 +42,7 @@ class Running:
 
 
 class Rater(Protocol):
-    def rate(self, pairs: Sequence[tuple[Article, Article]]) -> list[Scores]: ...
+    def rate_rows(self, pairs: Sequence[tuple[int, int]], articles: Sequence[Article]) -> list[Scores]: ...
 
     def concepts(self, articles: Sequence[Article]) -> list[list[str]] | None:
         """The graph concepts of each article, for systems that use any."""
@@ -51,30 +51,23 @@ class Rater(Protocol):
 @dataclass(frozen=True)
 class DefaultRater:
     model: Model
+    compute: Compute
 
-    def rate(self, pairs: Sequence[tuple[Article, Article]]) -> list[Scores]:
-        rows = {article: row for row, article in enumerate(dict.fromkeys(chain.from_iterable(pairs)))}
-        return self.rate_rows(
-            [(rows[a], rows[b]) for a, b in pairs], list(rows), [a.id for a in rows], Compute()
-        )
-
-    def rate_rows(
-        self,
-        pairs: Sequence[tuple[int, int]],
-        articles: Sequence[Article],
-        ids: Sequence[str],
-        compute: Compute,
-    ) -> list[Scores]:
+    def rate_rows(self, pairs: Sequence[tuple[int, int]], articles: Sequence[Article]) -> list[Scores]:
         """Only the articles that a pair names are read."""
         scorer(self.model)  # Unreadable weights should show before the long part.
-        named = sorted(set(chain.from_iterable(pairs)))
-        slots = {row: slot for slot, row in enumerate(named)}
-        renumbered = [(slots[a], slots[b]) for a, b in pairs]
-        with spooled_profiles(picked(articles, named), self.model, compute) as packed:
-            return score_pairs(renumbered, picked(ids, named), packed, self.model)
+        slots = {row: slot for slot, row in enumerate(sorted(set(chain.from_iterable(pairs))))}
+        named, renumbered = picked(articles, list(slots)), [(slots[a], slots[b]) for a, b in pairs]
+        with spooled_profiles(named, self.model, self.compute) as packed:
+            return score_pairs(renumbered, [article.id for article in named], packed, self.model)
 
     def concepts(self, articles: Sequence[Article]) -> None:
         return None
+
+
+def rate(rater: Rater, pairs: Sequence[tuple[Article, Article]]) -> list[Scores]:
+    rows = {article: row for row, article in enumerate(dict.fromkeys(chain.from_iterable(pairs)))}
+    return rater.rate_rows([(rows[a], rows[b]) for a, b in pairs], list(rows))
 
 
 def resolve(system: Location | None) -> Model | SystemInfo:
@@ -137,4 +130,6 @@ def checker_for(system: Location | None, running: Running) -> "Checker":
 
 
 def rater_for(system: Location | None, running: Running) -> Rater:
-    return _research_system(system, "similarity", running) or DefaultRater(model_for(system, "similarity"))
+    return _research_system(system, "similarity", running) or DefaultRater(
+        model_for(system, "similarity"), Compute(running.device, running.cluster)
+    )

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from newsprism.catalogue.selection import Location, Running, checker_for, rater_for, shared_out
+from newsprism.catalogue.selection import Location, Running, checker_for, rate, rater_for, shared_out
 from newsprism.errors import InputError
 from newsprism.evaluation.labels import LabelEvaluation, evaluate_labels
 from newsprism.evaluation.ratings import RatingEvaluation
@@ -36,7 +36,7 @@ def evaluate(
             scores, concepts = _predictions(Path(name), pairs, options), None
         else:
             rater = rater_for(name, how)
-            scores = rater.rate([pair.input for pair in pairs])
+            scores = rate(rater, [pair.input for pair in pairs])
             concepts = rater.concepts(list(by_id.values()))
         results.append(
             RatingEvaluation(str(name), pairs, languages, scores, concepts, results[0] if results else None)

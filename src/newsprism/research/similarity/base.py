@@ -60,6 +60,9 @@ class PairSystem(System):
     def similarity(self, pairs: Sequence[ArticlePair]) -> Tensor:
         return self.predict(pairs).clamp(0, 1) if pairs else torch.empty(0)
 
+    def rate_rows(self, pairs: Sequence[tuple[int, int]], articles: Sequence[Article]) -> list[Scores]:
+        return self.rate([(articles[a], articles[b]) for a, b in pairs])
+
     def rate(self, pairs: Sequence[ArticlePair]) -> list[Scores]:
         """Overall for each pair, whichever of its articles comes first. The other dimensions stay empty."""
         ordered = [(a, b) if (a.fingerprint, a.id) <= (b.fingerprint, b.id) else (b, a) for a, b in pairs]

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import torch
 from torch import Tensor, nn
 
-from newsprism.catalogue.selection import Running, rater_for
+from newsprism.catalogue.selection import Running, rate, rater_for
 from newsprism.research.images import IMAGE_SETTINGS, ImageBackbone, find_images
 from newsprism.research.similarity.base import ArticlePair, PairSystem, distinct_articles
 from newsprism.research.similarity.cross_encoders import CLIP, VIT, WITH_IMAGES, Regression
@@ -83,7 +83,7 @@ class AdaptiveImages(ImageCosine):
             nn.init.constant_(parameter, value)
 
     def prepare(self, inputs: Sequence[ArticlePair]) -> list[Tensor]:
-        scores = rater_for(self.settings["text"], Running(str(self.device))).rate(inputs)
+        scores = rate(rater_for(self.settings["text"], Running(str(self.device))), inputs)
         vectors, present = self.image_vectors(inputs)
         text = torch.tensor([each.similarity for each in scores])
         return list(
