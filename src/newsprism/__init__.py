@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from newsprism.api import check, compare, evaluate, read, refit, score, stories, systems, train
+    from newsprism.api import check, compare, evaluate, refit, score, stories, systems, train, verdicts
     from newsprism.article import Article
     from newsprism.clustering.story import Story
     from newsprism.collection.feeds.settings import Polling
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from newsprism.collection.store import Collection
     from newsprism.credibility.verdict import Verdict
     from newsprism.errors import NewsprismError, SkippedInput
+    from newsprism.formats.articles import read, spool
     from newsprism.report.pages import write_html
     from newsprism.similarity.evidence import Comparison
     from newsprism.similarity.scorer import Scores
@@ -34,9 +35,11 @@ __all__ = [
     "read",
     "refit",
     "score",
+    "spool",
     "stories",
     "systems",
     "train",
+    "verdicts",
     "write_html",
 ]
 
@@ -55,6 +58,8 @@ _HOMES = {
     "SkippedInput": "errors",
     "Story": "clustering.story",
     "Verdict": "credibility.verdict",
+    "read": "formats.articles",
+    "spool": "formats.articles",
     "write_html": "report.pages",
 }
 

@@ -7,16 +7,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 from newsprism.article import Article
-from newsprism.article.addresses import without_login
 from newsprism.catalogue import DEFAULT, SystemInfo, Task, all_systems, import_research, system_info
 from newsprism.catalogue.selection import Location, Running, checker_for, model_for, rater_for
 from newsprism.credibility.verdict import UNTESTED_LANGUAGE, Verdict
 from newsprism.errors import InputError
 from newsprism.formats.articles import (
     ArticleInput,
-    ArticleList,
     Articles,
     SpooledArticles,
+    only_article,
+    read,
     read_articles,
     spool_articles,
 )
@@ -36,14 +36,6 @@ if TYPE_CHECKING:
     from newsprism.clustering.story import Story
     from newsprism.evaluation.run import Evaluation
     from newsprism.training.sources import Sources
-
-
-def read(articles: Articles, **reading: Unpack[ReadArguments]) -> ArticleList:
-    """Read articles from paths, addresses, data frames or mappings, or from a list of these.
-
-    The list's `reading` says which files, sheets and columns were used. Every verb takes these options.
-    """
-    return read_articles(articles, ReadOptions(**reading))
 
 
 def stories(
@@ -120,14 +112,22 @@ def check(
 
     This judges how a text is written, not whether it is true.
     """
-    return list(verdicts(articles, system, Running(device, settings or {}, cluster), **reading))
+    return list(
+        verdicts(articles, system=system, settings=settings, device=device, cluster=cluster, **reading)
+    )
 
 
 def verdicts(
-    articles: Articles, system: Location | None, running: Running, **reading: Unpack[ReadArguments]
+    articles: Articles,
+    *,
+    system: Location | None = None,
+    settings: Mapping[str, Any] | None = None,
+    device: str = "cpu",
+    cluster: str | None = None,
+    **reading: Unpack[ReadArguments],
 ) -> Iterator[Verdict]:
     """`check`, a verdict at a time."""
-    checker, untested = checker_for(system, running), Counter[str]()
+    checker, untested = checker_for(system, Running(device, settings or {}, cluster)), Counter[str]()
     for verdict in checker.stream(_read(articles, ReadOptions(**reading, dates=False))):
         if verdict.reason == UNTESTED_LANGUAGE:
             untested[verdict.lang] += 1
@@ -159,7 +159,8 @@ def train(
     if system == DEFAULT:
         if settings or sample or two_way or len(folders := _paths(data)) != 1:
             raise InputError("The default is trained on one folder, as by refit, and has no settings.")
-        return refit(folders[0], out, **reading)
+        refit(folders[0], out, **reading)
+        return
     # The name is checked first, so that nobody installs torch only to hear of a typing error.
     system_info(system)
     import_research("newsprism.research.training").train(
@@ -209,15 +210,6 @@ def fit_parts(data: "Sources", out: Model, only: str | None, options: ReadOption
             refit.refit_credibility(data, train_graph, out, options)
         if only != "credibility":
             refit.refit_similarity(data, out, options)
-
-
-def only_article(articles: Sequence[Article], origin: object) -> Article:
-    if len(articles) != 1:
-        name = without_login(str(origin)) if isinstance(origin, str | os.PathLike) else "The input"
-        raise InputError(
-            f"{name} holds {len(articles)} articles, and one is needed. For many pairs, use score."
-        )
-    return articles[0]
 
 
 def _read(articles: Articles, options: ReadOptions) -> Sequence[Article]:

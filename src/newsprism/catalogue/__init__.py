@@ -1,7 +1,6 @@
 """The systems by name. Listing them needs no torch."""
 
 import json
-from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
 from importlib.metadata import entry_points

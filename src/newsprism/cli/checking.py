@@ -43,13 +43,12 @@ def check(
     This judges how a text is written, not whether it is true.
     """
     from newsprism import api
-    from newsprism.catalogue.selection import Running
     from newsprism.credibility.verdict import ROW_COLUMNS, Verdict
     from newsprism.report import pages, terminal, wording
 
     run.guard(inputs, output, html)
     verdicts: Iterable[Verdict] = api.verdicts(
-        run.read(inputs, dates=False), system, Running(device, settings, cluster)
+        run.read(inputs, dates=False), system=system, settings=settings, device=device, cluster=cluster
     )
     if html:
         pages.write_verdicts(verdicts := list(verdicts), html)

@@ -88,7 +88,7 @@ def search(
     where: "Filter",
 ) -> None:
     """Find stored articles by meaning, by exact words, or by another article."""
-    from newsprism.api import only_article
+    from newsprism.formats.articles import only_article
     from newsprism.report.results import SEARCH_COLUMNS, search_row
     from newsprism.report.terminal import show_rows
     from newsprism.text.profile import start_loading

@@ -76,11 +76,12 @@ def compare(run: Run, a: str, b: str, as_json: bool, html: Path | None, system: 
     """Say how alike two articles are, and why."""
     from newsprism import api
     from newsprism.catalogue.selection import model_for
+    from newsprism.formats.articles import only_article
     from newsprism.text.profile import start_loading
 
     run.guard([a, b], html=html)
     start_loading(model_for(system, "similarity"))
-    comparison = api.compare(*(api.only_article(run.read([path]), path) for path in (a, b)), system=system)
+    comparison = api.compare(*(only_article(run.read([path]), path) for path in (a, b)), system=system)
     if html:
         from newsprism.report.pages import write_html
 

@@ -4,7 +4,6 @@ import logging
 import re
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -49,13 +48,13 @@ class Run:
         click.echo(_printable(f"Skipped {message}"), err=True)
 
     def read(self, inputs: Sequence[str], dates: bool = True, storing: bool = False) -> "Sequence[Article]":
-        from newsprism.formats.articles import spool_articles
+        from newsprism import spool
         from newsprism.formats.sources import STANDARD_INPUT
 
         if not inputs and sys.stdin.isatty():
             raise click.UsageError("Name a file or folder of articles, or pipe them in.")
         skipped_before = self.skipped
-        articles = spool_articles(inputs or [STANDARD_INPUT], replace(self.options, dates=dates))
+        articles = spool(inputs or [STANDARD_INPUT], dates=dates, **self.reading)
         for line in articles.reading.lines(obvious=storing):
             log.info("%s", _printable(line))
         if not articles and self.skipped > skipped_before:

@@ -21,9 +21,9 @@ two_way_option = click.option(
 @click.option("--json", "as_json", is_flag=True, help="Print an array of objects.")
 def systems(as_json: bool) -> None:
     """List the papers' systems."""
-    from newsprism.catalogue import all_systems
+    from newsprism import api
 
-    rows = [info.to_dict() for info in all_systems()]
+    rows = [info.to_dict() for info in api.systems()]
     if as_json:
         click.echo(json.dumps(rows))
     else:

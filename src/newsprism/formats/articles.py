@@ -1,7 +1,8 @@
 """Read articles from files, folders, addresses, standard input, data frames and mappings."""
 
+import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from copy import deepcopy
 from dataclasses import replace
@@ -9,7 +10,7 @@ from functools import partial
 from itertools import groupby
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from newsprism.article import Article
 from newsprism.article.addresses import is_address, without_login
@@ -18,7 +19,7 @@ from newsprism.errors import InputError
 from newsprism.formats.dispatch import contained_articles, fetch, kind_of
 from newsprism.formats.feeds import listed_feeds
 from newsprism.formats.frames import frame_records, is_frame
-from newsprism.formats.options import ReadOptions
+from newsprism.formats.options import ReadArguments, ReadOptions
 from newsprism.formats.reading import Reading
 from newsprism.formats.record import Record
 from newsprism.formats.repeated_pages import PageLocation, RepeatedPages
@@ -51,6 +52,19 @@ def read_articles(inputs: Articles, options: ReadOptions) -> ArticleList:
     return articles
 
 
+def read(articles: Articles, **reading: Unpack[ReadArguments]) -> ArticleList:
+    """Read articles from paths, addresses, data frames or mappings, or from a list of these.
+
+    The list's `reading` says which files, sheets and columns were used. Every verb takes these options.
+    """
+    return read_articles(articles, ReadOptions(**reading))
+
+
+def spool(articles: Articles, *, dates: bool = True, **reading: Unpack[ReadArguments]) -> SpooledArticles:
+    """`read`, into a list that stays on disk. Without `dates`, an ambiguous one is no error."""
+    return spool_articles(articles, ReadOptions(**reading, dates=dates))
+
+
 def spool_articles(inputs: Articles, options: ReadOptions) -> SpooledArticles:
     """Like `read_articles`, in little memory. Every fault shows before any work is done."""
     if isinstance(inputs, SpooledArticles):
@@ -62,6 +76,15 @@ def spool_articles(inputs: Articles, options: ReadOptions) -> SpooledArticles:
     )
     articles.reading = options.reading
     return articles
+
+
+def only_article(articles: Sequence[Article], origin: object) -> Article:
+    if len(articles) != 1:
+        name = without_login(str(origin)) if isinstance(origin, str | os.PathLike) else "The input"
+        raise InputError(
+            f"{name} holds {len(articles)} articles, and one is needed. For many pairs, use score."
+        )
+    return articles[0]
 
 
 def _with_new_reading(inputs: Articles, options: ReadOptions) -> ReadOptions:

@@ -12,8 +12,7 @@ from newsprism.collection.storage.facets import Tally
 from newsprism.collection.storage.trackers import Tracker
 from newsprism.collection.storage.views import Change
 from newsprism.errors import InputError
-from newsprism.formats.articles import read_articles
-from newsprism.formats.options import ReadOptions
+from newsprism.formats.articles import read
 from newsprism.formats.reading import Reading
 
 Item = TypeVar("Item")
@@ -36,7 +35,7 @@ Many = Annotated[list[Given], Field(max_length=MAX_ITEMS)]
 def strictly_read(given: list[Any]) -> list[Article]:
     """Where the answer has no place for skipped articles, a bad one is an error."""
     faults: list[str] = []
-    articles = read_articles(given, ReadOptions(on_skip=faults.append))
+    articles = read(given, on_skip=faults.append)
     if faults:
         raise InputError(faults[0])
     return articles

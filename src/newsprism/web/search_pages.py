@@ -10,6 +10,7 @@ from newsprism.collection.relevance import RELEVANT
 from newsprism.collection.storage.words import Mode, is_exact
 from newsprism.collection.store import Collection
 from newsprism.errors import InputError
+from newsprism.formats.articles import only_article
 from newsprism.formats.dispatch import kind_of
 from newsprism.formats.options import ReadOptions
 from newsprism.formats.plain_text import split_title
@@ -133,7 +134,7 @@ def _one(collection: Collection, id_: str, text: str, file: UploadFile | None, s
     if file and file.filename:
         if kind_of(source := source_of(file), ReadOptions()) == "feed list":
             raise InputError(f"{file.filename} is a list of feeds, not an article.")
-        return api.only_article(strictly_read([source]), file.filename)
+        return only_article(strictly_read([source]), file.filename)
     if not text.strip():
         raise InputError(f"Paste, upload or pick the {side} article.")
     return Article(**split_title(text))
