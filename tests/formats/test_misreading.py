@@ -51,17 +51,8 @@ def test_the_real_exports_are_read_or_named(shared):
     alerts, _ = read_reporting(shared / "exports/google_alerts_atom.xml")
     assert (len({a.source for a in alerts}), {"google.com" in a.url for a in alerts}) == (15, {False})
     assert [len(a.text) > 2000 for a in newsprism.read(shared / "exports/HuffPostCanada.xml")] == [True, True]
-    for pattern, kind in {
-        "*nexis_*.[Th]*": "Nexis",
-        "factiva*": "Factiva",
-        "europresse*": "Europresse",
-        "*.DOCX": "Word",
-        "*nitf*": "NITF",
-        "*newsml*": "NewsML",
-        "wired*": "front page",
-    }.items():
-        articles, skipped = read_reporting(list(shared.glob(f"exports/{pattern}")))
-        assert (articles, {kind in message for message in skipped}) == ([], {True}), pattern
+    articles, [message] = read_reporting(shared / "exports/wired_main_site.html")
+    assert (articles, "front page" in message) == ([], True)
 
 
 @pytest.mark.parametrize(
@@ -191,10 +182,9 @@ def zipped(name):
     ("content", "kind"),
     [
         (f"%PDF-1.4\n({REPORT})", "PDF"),
-        (f"{{\\rtf1\\ansi {REPORT}}}", "RTF"),
-        (f"From: desk@example.org\nSubject: Fares\nMIME-Version: 1.0\n\n{REPORT}", "e-mail"),
         (zipped("word/document.xml"), "Word"),
-        (zipped("a.txt"), "zip archive"),
+        (zipped("ppt/presentation.xml"), "PowerPoint"),
+        (b"\xd0\xcf\x11\xe0" + bytes(600), "old Word"),
         (b"\x89PNG\r\n\x1a\n" + bytes(40), "image"),
     ],
     ids=lambda value: value if len(value) < 15 else "",
@@ -205,10 +195,13 @@ def test_a_kind_that_cannot_be_read_is_named(write, name, content, kind):
 
 
 def test_an_export_of_many_articles_is_not_taken_for_one(write):
-    articles, [message] = read_reporting(
+    articles, skipped = read_reporting(
         write("a.txt", f"1 of 2 DOCUMENTS\n{REPORT}\n2 of 2 DOCUMENTS\n{SATIRE}")
     )
-    assert (articles, "Nexis" in message) == ([], True)
+    assert ([article.text for article in articles], skipped) == (
+        [" ".join(REPORT.split()), " ".join(SATIRE.split())],
+        [],
+    )
 
 
 def test_check_gives_the_ids_that_stories_does(write):

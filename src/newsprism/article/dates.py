@@ -17,8 +17,8 @@ _NUMBER = re.compile(r"\d+(\.\d+)?")
 _DAY_AND_YEAR = re.compile(r"\d\D+\d|\d{6}")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 _LONGEST_DATE = 80
-# Feeds, Python and Twitter. dateparser takes a third of a second to load.
-_COMMON = ("%a, %d %b %Y %H:%M:%S %z", "%a %b %d %H:%M:%S %Y", "%a %b %d %H:%M:%S %z %Y")
+# Feeds, Python, Twitter and Meltwater. dateparser takes a third of a second to load.
+_COMMON = ("%a, %d %b %Y %H:%M:%S %z", "%a %b %d %H:%M:%S %Y", "%a %b %d %H:%M:%S %z %Y", "%d-%b-%Y %I:%M%p")
 _NAMED_ZONE = re.compile(r"[ \[]([A-Z][a-z]+(?:/[A-Z][\w-]+)+)\]?$")
 # News is seldom this much older than the other reading of its date would make it.
 _UNLIKELY_AGE = timedelta(days=3652)

@@ -25,8 +25,11 @@ from newsprism.formats.record import Record
 from newsprism.formats.repeated_pages import PageLocation, RepeatedPages
 from newsprism.formats.rows import Ambiguous, Located, table_articles
 from newsprism.formats.sources import Source, files_in, load, uncompressed_name
+from newsprism.formats.zips import zip_members
 from newsprism.runtime.progress import log
 from newsprism.runtime.records import MappedSequence, RecordFile, picked
+
+_NOT_FROM_A_FOLDER = "of a kind that is not read from a folder"
 
 ArticleInput = Article | Mapping[str, Any] | str | PathLike[str] | Source
 Articles = ArticleInput | Iterable[ArticleInput]
@@ -134,7 +137,7 @@ def _located_articles(inputs: Any, options: ReadOptions) -> Iterator[Located]:
 
 
 def _pass_over(options: ReadOptions, file: Path) -> None:
-    options.reading.unused[str(file)] = "of a kind that is not read from a folder"
+    options.reading.unused[str(file)] = _NOT_FROM_A_FOLDER
 
 
 def _single_input(kind: str, number: int, item: Any, options: ReadOptions) -> Iterator[Located]:
@@ -187,7 +190,10 @@ def _skipping(name: str, options: ReadOptions) -> Iterator[None]:
 
 
 def _source_articles(source: Source, own_id: str | None, options: ReadOptions) -> Iterator[Located]:
-    if (kind := kind_of(source, options)) != "feed list":
+    if (kind := kind_of(source, options)) == "zip":
+        yield from _zipped_articles(source, options)
+        return
+    if kind != "feed list":
         yield from _contained_articles(source, kind, own_id, options)
         return
     for url in listed_feeds(source.whole("feed")):
@@ -196,6 +202,21 @@ def _source_articles(source: Source, own_id: str | None, options: ReadOptions) -
             if (kind := kind_of(listed, options)) == "feed list":
                 raise InputError("it is another list of feeds, not a feed")
             yield from _contained_articles(listed, kind, listed.name, options)
+
+
+def _zipped_articles(source: Source, options: ReadOptions) -> Iterator[Located]:
+    stems = Counter(uncompressed_name(path).stem for path, _ in zip_members(source))
+    for path, opened in zip_members(source):
+        name, stem = f"{source.name}/{path.as_posix()}", uncompressed_name(path).stem
+        if not opened:
+            options.reading.unused[name] = _NOT_FROM_A_FOLDER
+            continue
+        with _skipping(name, options):
+            if (kind := kind_of(member := opened(), options)) in ("zip", "feed list"):
+                raise InputError(f"a {kind} within a zip archive must be unpacked first")
+            yield from _contained_articles(
+                member, kind, stem if stems[stem] == 1 else path.as_posix(), options
+            )
 
 
 def _contained_articles(

@@ -10,13 +10,15 @@ from typing import TYPE_CHECKING
 from newsprism.article.addresses import as_http, without_login
 from newsprism.errors import InputError
 from newsprism.formats.columns import Layout, is_article_header
+from newsprism.formats.declared.exports import CHARACTERS_SEARCHED, export_of, wire_records
+from newsprism.formats.declared.services import as_articles
 from newsprism.formats.feeds import read_feed
 from newsprism.formats.kinds import detect_format, read_records
 from newsprism.formats.limits import MAX_BYTES
 from newsprism.formats.options import ReadOptions
 from newsprism.formats.plain_text import text_fields
 from newsprism.formats.record import Record
-from newsprism.formats.rows import Located, scraped_articles, table_articles
+from newsprism.formats.rows import Located, Records, scraped_articles, table_articles
 from newsprism.formats.sheets import workbook_articles
 from newsprism.formats.sources import Served, Source
 
@@ -47,7 +49,11 @@ def contained_articles(
     """A file with one article lends it `own_id`, unless the article has an id."""
     if source.damage and (kind in ("text", "page") or not source.size):
         raise InputError(source.damage)
-    if kind in ("text", "page", "feed", "archive"):
+    if kind == "sitemaps":
+        raise InputError("it is a list of sitemaps, with no articles of its own. `watch` can follow it")
+    if declared := _declared_records(source, kind, own_id, options.encoding):
+        yield from table_articles(source.name, declared, options)
+    elif kind in ("text", "page", "feed", "archive"):
         yield from scraped_articles(_scraped_records(source, kind, own_id, options.encoding), options)
     elif kind == "workbook" and source.size:
         yield from workbook_articles(source, options)
@@ -56,6 +62,26 @@ def contained_articles(
         yield from table_articles(source.name, records, options, headed=kind in ("table", "parquet"))
     if source.damage:
         options.on_skip(f"{source.name}: {source.damage}")
+
+
+def _declared_records(source: Source, kind: str, own_id: str | None, encoding: str | None) -> Records | None:
+    if kind in ("word", "pdf", "rtf", "markdown"):
+        from newsprism.formats.documents import document_records
+
+        return partial(document_records, source, kind, own_id, encoding)
+    if kind == "mail":
+        from newsprism.formats.mail import mail_records
+
+        return partial(mail_records, source, own_id)
+    if kind == "wire":
+        return partial(wire_records, source, encoding)
+    if kind in ("text", "page"):
+        # The marks of exports are all but ASCII, which spares a page the search for its encoding.
+        opening = source.opening(CHARACTERS_SEARCHED).replace(b"\0", b"").decode(errors="replace")
+        if export := export_of(opening.replace("\r", "").lstrip("\ufeff\ufffd"), kind):
+            content = source.text("document", encoding).replace("\r\n", "\n").replace("\xa0", " ")
+            return partial(export.records, content, source.name)
+    return None
 
 
 def _scraped_records(source: Source, kind: str, own_id: str | None, encoding: str | None) -> Iterator[Record]:
@@ -81,6 +107,7 @@ def _scraped_records(source: Source, kind: str, own_id: str | None, encoding: st
 def _rows(source: Source, kind: str, own_id: str | None, options: ReadOptions) -> Iterable[Record]:
     is_header = partial(is_article_header, chosen=options.columns)
     rest = read_records(source, kind, is_header, options.encoding, any_header=True)
+    rest = rest if options.columns else as_articles(rest)
     first = list(islice(rest, 2))
     if kind == "json" and own_id and len(first) == 1:
         with suppress(InputError):

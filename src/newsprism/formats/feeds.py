@@ -1,4 +1,4 @@
-"""Read RSS, Atom and JSON Feed as records, and OPML as a list of feeds."""
+"""Read RSS, Atom, JSON Feed and news sitemaps as records, and OPML as a list of feeds."""
 
 import hashlib
 import io
@@ -12,6 +12,7 @@ from urllib.parse import urljoin
 from newsprism.article.addresses import cleaned, unwrapped, without_login
 from newsprism.article.dates import parse_date
 from newsprism.errors import InputError
+from newsprism.formats.declared.wires import SITEMAP, wire_fields, xml_tree
 from newsprism.formats.markup import text_of
 from newsprism.formats.page_dates import date_fields
 from newsprism.formats.record import Record
@@ -24,6 +25,9 @@ _TO_MEND = re.compile(
 )
 
 
+_IS_SITEMAP = re.compile(r"<(\w+:)?urlset\b")
+
+
 class Feed(NamedTuple):
     title: str
     records: list[Record]
@@ -34,7 +38,10 @@ class Feed(NamedTuple):
 def read_feed(source: Source, encoding: str | None = None, scope: str | None = None) -> Feed:
     """Entry ids are unique only within a feed, so each gets a prefix: `scope`, or one from its address."""
     content = source.text("feed", encoding).lstrip()
-    title, own_address, entries, fault = _json_feed(content) if content[:1] == "{" else _xml_feed(content)
+    parse = (
+        _json_feed if content[:1] == "{" else _sitemap if _IS_SITEMAP.search(content, 0, 8192) else _xml_feed
+    )
+    title, own_address, entries, fault = parse(content)
     base = source.served.url if source.served else own_address
     scope = scope or scope_of(source.name if source.served else own_address or title)
     records, taken = [], set()
@@ -91,11 +98,9 @@ def _digest(text: str) -> str:
 def _xml_feed(content: str) -> tuple[str, str, list[dict[str, Any]], str | None]:
     import feedparser
 
-    # feedparser garbles a feed with a bare ampersand or a control character, and takes captions for text.
-    content = _TO_MEND.sub(lambda found: found["data"] or ("&amp;" if found[0] == "&" else ""), content)
     # Given bytes or a string, it would first try them as a file's name or an address.
     parsed = feedparser.parse(
-        io.BytesIO(content.encode()),
+        io.BytesIO(_mended(content).encode()),
         response_headers={"content-type": "application/xml; charset=utf-8"},
         sanitize_html=False,
         resolve_relative_uris=False,
@@ -126,6 +131,22 @@ def _xml_feed(content: str) -> tuple[str, str, list[dict[str, Any]], str | None]
     links = [link.get("href") for link in parsed.feed.get("links", []) if link.get("rel") == "self"]
     own_address = next(iter(links), None) or parsed.feed.get("link", "")
     return _typed_text(parsed.feed.get("title_detail", {})), own_address, entries, fault
+
+
+def _sitemap(content: str) -> tuple[str, str, list[dict[str, Any]], str | None]:
+    root = xml_tree(_mended(content).encode(), "utf-8")
+    if not (listed := list(wire_fields(SITEMAP, root))) and len(root):
+        raise InputError("it is a sitemap of all a site's pages, and not a news sitemap")
+    entries = [
+        {"id": None, "text": "", "partial": True} | entry | {"published": None} | _dated(entry["published"])
+        for entry in listed
+    ]
+    return listed[0]["source"] if listed else "", "", entries, None
+
+
+def _mended(content: str) -> str:
+    """Parsers garble a feed with a bare ampersand or a control character, and take captions for text."""
+    return _TO_MEND.sub(lambda found: found["data"] or ("&amp;" if found[0] == "&" else ""), content)
 
 
 def _dated(spelled: str | None) -> dict[str, Any]:

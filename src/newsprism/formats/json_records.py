@@ -12,6 +12,7 @@ from newsprism.formats.sources import Source
 
 _BETWEEN_ITEMS = re.compile(r"[\s,]*")
 _LIST_KEYS = ("articles", "items", "results", "data", "rows", "pairs", "stories", "records")
+_ANSWERS = (("response", "results"), ("response", "docs"), ("response", "content"), ("articles", "results"))
 _BYTES_THAT_SHOW_THE_LAYOUT = 4 * 2**20
 
 
@@ -44,9 +45,12 @@ def _lines(name: str, lines: Iterable[str]) -> Iterator[Record]:
             yield Record(where, {}, f"the line is longer than the limit of {MAX_ROW_CHARACTERS:,} characters")
         elif not line.isspace():
             try:
-                yield _record(where, json.loads(line, strict=False), line)
+                record = _record(where, json.loads(line, strict=False), line)
             except (ValueError, RecursionError) as error:
                 yield Record(where, {}, _fault(error, line))
+            else:
+                answer = _service_answer(record.fields)
+                yield from _items(where, *answer) if answer else [record]
 
 
 def _is_article(value: dict[str, Any], listed: str) -> bool:
@@ -81,7 +85,23 @@ def _document(name: str, text: str) -> Iterator[Record]:
         record = _record(f"{name}:{line}", value, text[counted:position])
         wrapped = next((key for key in _LIST_KEYS if isinstance(record.fields.get(key), list)), None)
         if wrapped and not in_array and not _is_article(value, wrapped):
-            for number, item in enumerate(value[wrapped], 1):
-                yield _record(f"{name}, item {number} of {wrapped!r}", item)
+            yield from _items(name, wrapped, value[wrapped])
+        elif answer := _service_answer(record.fields):
+            yield from _items(f"{name}:{line}", *answer)
         else:
             yield record
+
+
+def _items(name: str, key: str, items: Iterable[Any]) -> Iterator[Record]:
+    return (_record(f"{name}, item {number} of {key!r}", item) for number, item in enumerate(items, 1))
+
+
+def _service_answer(value: dict[str, Any]) -> tuple[str, list[Any]] | None:
+    """Where a service has put its articles, and those."""
+    if "type" in value and isinstance(messages := value.get("messages"), list):
+        channel = {"channel": {"name": value.get("name"), "id": value.get("id")}}
+        return "messages", [one | channel if isinstance(one, dict) else one for one in messages]
+    for outer, inner in _ANSWERS:
+        if isinstance(value.get(outer), dict) and isinstance(found := value[outer].get(inner), list | dict):
+            return inner, found if isinstance(found, list) else [found]
+    return None

@@ -12,6 +12,7 @@ MAX_BYTES = {
     "text file": 10 * MEGABYTE,
     "page": 20 * MEGABYTE,
     "feed": 50 * MEGABYTE,
+    "document": 200 * MEGABYTE,
     "JSON document": 500 * MEGABYTE,
     "workbook": 500 * MEGABYTE,
 }

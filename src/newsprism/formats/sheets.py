@@ -5,6 +5,7 @@ from functools import partial
 
 from newsprism.errors import InputError
 from newsprism.formats.columns import TEXT_SUBSTITUTES, is_article_header, normal_name
+from newsprism.formats.declared.services import as_articles
 from newsprism.formats.options import ReadOptions
 from newsprism.formats.record import Record
 from newsprism.formats.rows import SAMPLE_ROWS, Ambiguous, Located, layout_of, table_articles
@@ -17,14 +18,18 @@ _NOTHING, _ONLY_PROSE, _ARTICLES = range(3)
 
 def workbook_articles(source: Source, options: ReadOptions) -> Iterator[Located]:
     sheets = read_sheets(source, partial(is_article_header, chosen=options.columns), any_header=True)
-    shown = {sheet.name: sheet.records for sheet in sheets if not sheet.hidden}
+    shown = {
+        sheet.name: sheet.records if options.columns else list(as_articles(sheet.records))
+        for sheet in sheets
+        if not sheet.hidden
+    }
     codebooks = {name for name in shown if _explains_another(name, shown)}
     ranks = {name: _rank(name, shown[name], options) for name in shown if name not in codebooks}
     least = max([*ranks.values(), _ONLY_PROSE])
     for sheet in sheets:
         if ranks.get(sheet.name) == least:
             options.reading.used.append(sheet.name)
-            yield from table_articles(sheet.name, sheet.records.__iter__, options)
+            yield from table_articles(sheet.name, shown[sheet.name].__iter__, options)
         elif sheet.first_row:
             reason = "a codebook" if sheet.name in codebooks else None
             options.reading.unused[sheet.name] = (

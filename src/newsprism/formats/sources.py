@@ -23,13 +23,20 @@ FORMATS = {
     **dict.fromkeys([".jsonl", ".ndjson"], "jsonl"),
     ".json": "json",
     **dict.fromkeys([".csv", ".tsv"], "table"),
-    ".xlsx": "workbook",
+    **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], "workbook"),
+    ".docx": "word",
+    ".pdf": "pdf",
+    ".rtf": "rtf",
+    **dict.fromkeys([".md", ".markdown"], "markdown"),
+    **dict.fromkeys([".eml", ".mbox", ".mht", ".mhtml"], "mail"),
+    ".zip": "zip",
     ".parquet": "parquet",
     ".txt": "text",
     **dict.fromkeys([".html", ".htm", ".xhtml"], "page"),
     **dict.fromkeys([".rss", ".atom", ".rdf", ".xml"], "feed"),
     ".warc": "archive",
 }
+_NOTES = ("readme.md", "sources.md", "license.md", "changelog.md")
 _COMPRESSED_OPENINGS = (b"\x1f\x8b", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")
 _BYTES_THAT_SHOW_THE_ENCODING = 32 * 2**20
 
@@ -130,12 +137,17 @@ def files_in(path: Path, on_other: Callable[[Path], None] = lambda _: None) -> I
         yield path
         return
     for file in sorted(path.rglob("*")):
-        hidden = any(part.startswith((".", "~$")) for part in file.relative_to(path).parts)
-        if not hidden and file.is_file() and not _is_leftover(file):
+        if not is_clutter(file.relative_to(path)) and file.is_file() and not _is_leftover(file):
             if format_of(file):
                 yield file
             else:
                 on_other(file)
+
+
+def is_clutter(relative: Path) -> bool:
+    """Hidden files, a folder's own notes, and the list that Nexis Uni puts beside its articles."""
+    hidden = any(part.startswith((".", "~$", "__MACOSX")) for part in relative.parts)
+    return hidden or relative.name.lower() in _NOTES or relative.stem.endswith("_doclist")
 
 
 def _is_leftover(file: Path) -> bool:

@@ -1,13 +1,14 @@
-"""Read the sheets of an xlsx workbook."""
+"""Read the sheets of a workbook."""
 
 import io
 import re
 import zipfile
 import zlib
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from newsprism.errors import InputError
+from newsprism.formats.isolation import isolated
 from newsprism.formats.limits import MAX_BYTES, MAX_SHEET_CELLS, check_expansion, check_size
 from newsprism.formats.record import Record
 from newsprism.formats.sources import Source
@@ -15,6 +16,14 @@ from newsprism.formats.tables import ROWS_SEARCHED_FOR_HEADER, IsHeader, likely_
 
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,8})"[^>/]*>')
 _LONG_NUMBER = re.compile(rb'<c ([^>/]*?)(?: t="n")?>(<v>\d{16,}</v>)')
+# The other kinds cannot be vetted for their area beforehand.
+_OLDER = """
+from python_calamine import CalamineWorkbook, SheetVisibleEnum
+book, result = CalamineWorkbook.from_filelike(content), []
+for one in book.sheets_metadata:
+    rows = book.get_sheet_by_name(one.name).to_python(skip_empty_area=False)
+    result.append((one.name, one.visible != SheetVisibleEnum.Visible, rows))
+"""
 
 
 class Sheet(NamedTuple):
@@ -26,19 +35,12 @@ class Sheet(NamedTuple):
 
 
 def read_sheets(source: Source, is_header: IsHeader, any_header: bool) -> list[Sheet]:
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
-
-    try:
-        book = CalamineWorkbook.from_filelike(_vetted(source.whole("workbook")))
-        tables = [
-            (about, book.get_sheet_by_name(about.name).to_python(skip_empty_area=False))
-            for about in book.sheets_metadata
-        ]
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        raise InputError(f"it is not a readable workbook ({error})") from error
+    packed = source.whole("workbook")
+    is_xlsx = packed.startswith(b"PK") and b"xl/workbook.xml" in packed
+    tables = _xlsx_tables(packed) if is_xlsx else isolated(_OLDER, packed, "workbook")
     sheets = []
-    for about, rows in tables:
-        name, top = f"{source.name}[{about.name}]", rows[:ROWS_SEARCHED_FOR_HEADER]
+    for title, hidden, rows in tables:
+        name, top = f"{source.name}[{title}]", rows[:ROWS_SEARCHED_FOR_HEADER]
         headers = [
             (sum(cell != "" for cell in row) == 1, number)
             for number, row in enumerate(top)
@@ -50,10 +52,25 @@ def read_sheets(source: Source, is_header: IsHeader, any_header: bool) -> list[S
             under_header(((f"{name}:{number}", row) for number, row in numbered), complete_rows=False)
         )
         first_row = next((", ".join(map(str, row)) for row in top if any(row)), "")
-        sheets.append(
-            Sheet(name, about.visible != SheetVisibleEnum.Visible, first_row, header is not None, records)
-        )
+        sheets.append(Sheet(name, hidden, first_row, header is not None, records))
     return sheets
+
+
+def _xlsx_tables(packed: bytes) -> list[tuple[str, bool, list[list[Any]]]]:
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    try:
+        book = CalamineWorkbook.from_filelike(_vetted(packed))
+        return [
+            (
+                one.name,
+                one.visible != SheetVisibleEnum.Visible,
+                book.get_sheet_by_name(one.name).to_python(skip_empty_area=False),
+            )
+            for one in book.sheets_metadata
+        ]
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise InputError(f"it is not a readable workbook ({error})") from error
 
 
 def _vetted(packed: bytes) -> io.BytesIO:
