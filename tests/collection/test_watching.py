@@ -156,3 +156,39 @@ def test_addresses_are_input_to_any_command(cli, site, two):
     ]
     compared = cli("compare", f"{site.url}/ferry-en", f"{site.url}/cholera-en", "--json")
     assert json.loads(compared.stdout)["a"] == f"{site.url}/ferry-en"
+
+
+def news_sitemap(site, articles):
+    site.publish(articles, "/unlisted.xml")
+    news = "<news:publication_date>2024-03-14</news:publication_date><news:title>{}</news:title>"
+    urls = (
+        f"<url><loc>{site.url}/{a.id}</loc><news:news>{news.format(a.title)}</news:news></url>"
+        for a in articles
+    )
+    return f'<urlset xmlns:news="http://www.google.com/schemas/sitemap-news/0.9">{"".join(urls)}</urlset>'
+
+
+def test_a_home_page_leads_to_its_news_sitemap_whatever_its_name_of_the_day(collection, site, two):
+    def publish(day, articles):
+        listed = (f"<sitemap><loc>{site.url}/{name}.xml</loc></sitemap>" for name in ("pages", f"news-{day}"))
+        site.pages["/index.xml"] = f"<sitemapindex>{''.join(listed)}</sitemapindex>"
+        site.pages[f"/news-{day}.xml"] = news_sitemap(site, articles)
+
+    site.pages |= {
+        "/": page_of("Island Courier", "Welcome."),
+        "/robots.txt": f"Sitemap: {site.url}/index.xml",
+    }
+    collection.feeds.add(site.url + "/")
+    for day in (1, 2):
+        publish(day, two[:day])
+        assert [(poll.added, poll.error) for poll in collection.watch(LOCAL)] == [(1, None)]
+    assert texts(collection) == sorted(article.text for article in two)
+    assert site.asked().count("/") == 1
+
+
+def test_a_feed_is_found_in_its_usual_place(collection, site, two):
+    site.pages["/"] = page_of("Island Courier", "Welcome.")
+    collection.feeds.add(site.url + "/")
+    assert "neither one nor a news sitemap" in collection.watch(LOCAL)[0].error
+    site.publish(two, "/feed")
+    assert [poll.added for poll in collection.watch(LOCAL)] == [2]

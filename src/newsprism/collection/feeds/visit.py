@@ -2,13 +2,15 @@
 
 import time
 from collections import Counter
+from collections.abc import Mapping
 from typing import Any
 from urllib.parse import urldefrag
 
 from newsprism.article import Article
-from newsprism.article.addresses import on_one_server, with_login_of, without_login
+from newsprism.article.addresses import on_one_server, with_login_of
 from newsprism.article.traits import key
 from newsprism.collection.adding import Adder
+from newsprism.collection.feeds.discovery import discover
 from newsprism.collection.feeds.pages import SiteLines, read_page, with_page
 from newsprism.collection.feeds.settings import Polling
 from newsprism.collection.matching import Arrival, Rules
@@ -85,20 +87,18 @@ class Visit:
             name: value for name, value in conditions.items() if value and value.isascii() and not unfinished
         }
         moved_to = self._feed["moved_to"]
-        for _ in range(2):
-            url = with_login_of(self._feed["url"], moved_to or self._feed["url"])
-            typed = self._feed["typed"] and on_one_server(self._feed["url"], url)
-            answer = self._fetcher.feed(Request(url, MAX_BYTES["feed"], typed, headers), self._deadline)
-            source, moved_to = downloaded(url, answer), answer.moved_to or moved_to
-            if answer.unchanged or kind_of(source, ReadOptions()) != "page":
-                return answer, source, moved_to
-            from newsprism.formats.front_pages import declared_feed
-            from newsprism.formats.pages import parsed_page
+        answer = self._fetch(url := moved_to or self._feed["url"], headers)
+        source, moved_to = downloaded(url, answer), answer.moved_to or moved_to
+        if answer.unchanged or kind_of(source, ReadOptions()) not in ("page", "sitemaps"):
+            return answer, source, moved_to
+        found = discover(answer, source, self._fetch)
+        # That a list has not changed says nothing of its sitemap.
+        return answer._replace(headers={}), found.source, found.address
 
-            if not (declared := declared_feed(parsed_page(source.text("page")), answer.url)):
-                break
-            moved_to, headers = without_login(declared), {}
-        raise InputError("it is not an RSS, Atom or JSON feed, nor a page that declares one")
+    def _fetch(self, address: str, headers: Mapping[str, str] | None = None) -> Download:
+        url = with_login_of(self._feed["url"], address)
+        typed = self._feed["typed"] and on_one_server(self._feed["url"], url)
+        return self._fetcher.feed(Request(url, MAX_BYTES["feed"], typed, headers or {}), self._deadline)
 
     def _add(self, entries: dict[str, Article]) -> int:
         due = {digest: entry for digest, entry in entries.items() if self._tries.get(digest, _TRIES)}
