@@ -45,7 +45,7 @@ benchmark: .venv/installed-dev .venv-peer/installed
 	$(BIN)/python benchmarks/speed.py $(DATA) .venv-peer/bin/python
 
 benchmark-large: .venv/installed-dev
-	for name in collection scale readers interfaces; do $(BIN)/python benchmarks/$$name.py $(DATA) || exit; done
+	for name in collection scale readers exports interfaces; do $(BIN)/python benchmarks/$$name.py $(DATA) || exit; done
 
 benchmark-papers: .venv/installed-dev
 	$(BIN)/python benchmarks/graph_systems.py $(DATA) build/papers
