@@ -12,7 +12,7 @@ _LABELS = {
     "title": "title|titel|titre|título|titolo",
     "text": "full text|volltext|texte intégral|texto completo|testo completo",
     "abstract": "abstract|abstract \\(summary\\)|kurzfassung|zusammenfassung|résumé|resumen|resumo",
-    "source": "publication title|titel der publikation|titre de (la )?publication|título de (la )?publicación",
+    "source": "publication title|titel der publikation|(titre|título) de (la )?publica\\w+",
     "about": "publication info|publikationsinfo\\w*|info.{0,20}publication|información de (la )?publicación",
     "published": "publication date|publikationsdatum|date de publication|fecha de publicación",
     "lang": "language of publication|publikationssprache|langue de publication|idioma de.*",
