@@ -17,6 +17,10 @@ class StorageError(NewsprismError):
     """A collection's file cannot be opened or written."""
 
 
+class Busy(NewsprismError):
+    """A collection's articles are being read again in the background. Try again when that is done."""
+
+
 class ModelError(NewsprismError):
     """A model is missing, damaged or of the wrong version."""
 

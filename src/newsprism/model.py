@@ -13,13 +13,15 @@ from safetensors.numpy import load_file, save
 from xxhash import xxh3_64
 
 from newsprism.encoder.protocol import Encoder
+from newsprism.encoder.reading import Heads
 from newsprism.errors import ModelError
 from newsprism.runtime.cache import once
 from newsprism.weights import PACKAGED
 
 FORMAT = 1
-# Parts whose format has changed since the first. Their readers still take the earlier ones.
+# Parts whose format has changed since the first. Earlier ones were all fitted on an encoder since replaced.
 _FORMATS = {"stories": 2}
+_INDEPENDENT_OF_THE_ENCODER = ("encoder", "rarity", "geocoder")
 _DERIVED: list[Any] = []
 
 Derive = TypeVar("Derive", bound=Callable[..., Any])
@@ -47,6 +49,10 @@ class Model:
     @property
     def encoder(self) -> Encoder:
         return _encoder(self)
+
+    @property
+    def heads(self) -> Heads:
+        return _heads(self)
 
     def prepare(self) -> None:
         """Download and build what first use needs."""
@@ -89,7 +95,7 @@ class Model:
         path = self.folder / f"{part}.json"
         contiguous = {name: np.ascontiguousarray(tensor) for name, tensor in tensors.items()}
         path.with_suffix(".safetensors").write_bytes(save(contiguous))
-        basis = {} if part in ("encoder", "rarity") else {"encoder": self.digest("encoder")}
+        basis = {} if part in _INDEPENDENT_OF_THE_ENCODER else {"encoder": self.digest("encoder")}
         text = json.dumps(
             {"format": _FORMATS.get(part, FORMAT), **basis, **settings}, indent=1, ensure_ascii=False
         )
@@ -113,6 +119,11 @@ def _encoder(model: Model) -> Encoder:
     return _loaded_encoder(owner, owner.digest("encoder"))
 
 
+@until_refitted
+def _heads(model: Model) -> Heads:
+    return Heads(*model.load("encoder"), model.encoder.width)
+
+
 @once
 def _loaded_encoder(model: Model, version: str) -> Encoder:
     """A folder names only a kind of encoder, and never code to run."""
@@ -122,4 +133,9 @@ def _loaded_encoder(model: Model, version: str) -> Encoder:
     kind = model.settings("encoder").get("kind", "transformer")
     if kind not in ("static", "transformer"):
         raise ModelError(f"{model.folder} has an encoder of the unknown kind {kind!r}.")
+    if kind == "transformer" and "topics" not in model.settings("encoder"):
+        raise ModelError(
+            f"The encoder of {model.folder} is of the kind that has been replaced. "
+            f"Train it again with: newsprism refit DATA -o {model.folder} --only encoder"
+        )
     return (StaticEncoder if kind == "static" else Transformer)(version, partial(model.load, "encoder"))

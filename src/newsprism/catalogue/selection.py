@@ -80,10 +80,10 @@ def resolve(system: Location | None) -> Model | SystemInfo:
     return saved_system_info(folder) or system_info(str(system))
 
 
-def model_for(system: Location | None, part: str) -> Model:
+def model_for(system: Location | None, part: str | None = None) -> Model:
     model = resolve(system)
-    if not (isinstance(model, Model) and model.has(part)):
-        raise ModelError(f"{system} has no fitted {part}.json. `newsprism refit` makes one.")
+    if not (isinstance(model, Model) and (not part or model.has(part))):
+        raise ModelError(f"{system} has no fitted {part or 'countries'}.json. `newsprism refit` makes one.")
     return model
 
 

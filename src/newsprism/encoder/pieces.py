@@ -1,19 +1,27 @@
-"""Word pieces: the tokenizer, and what the base model knows of each piece out of context."""
+"""Word pieces: the tokenizer, and what is known of each piece out of context."""
 
 import shutil
 from pathlib import Path
 
 import numpy as np
+import regex
 from sentencepiece import SentencePieceProcessor
 
-from newsprism.encoder.source import PIECES_FILE, REVISION, WEIGHTS_FILE, model_files
+from newsprism.encoder.source import PIECES_FILE, REVISION, model_files
 from newsprism.runtime.cache import cached_folder, once
 
 PIECE_COUNT = 250_000
+SHAPES = 13
+
+# A name may begin or end anywhere in these scripts, and after one of Arabic's attached words.
+_IN_A_WORD = regex.compile(
+    r"(?V1)[[\p{L}\p{M}\p{N}\u200c\u200d]--[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]]"
+)
+_PREFIXES = ("▁و", "▁ب", "▁ل", "▁ف")
 
 
 def pieces_folder() -> Path:
-    return cached_folder(f"pieces-{REVISION[:12]}", _prepare)
+    return cached_folder(f"tokenizer-{REVISION[:12]}", _prepare)
 
 
 def encoder_ids(piece_ids: np.ndarray) -> np.ndarray:
@@ -22,21 +30,15 @@ def encoder_ids(piece_ids: np.ndarray) -> np.ndarray:
 
 
 def _prepare(folder: Path) -> None:
-    from safetensors.numpy import load_file
-
     files = model_files()
     shutil.copyfile(files[PIECES_FILE], folder / PIECES_FILE)
     pieces, ids = SentencePieceProcessor(model_file=str(folder / PIECES_FILE)), list(range(PIECE_COUNT))
     np.save(folder / "surprisal.npy", -np.array(pieces.get_score(ids), np.float32))
     texts = pieces.id_to_piece(ids)
-    np.save(
-        folder / "kinds.npy", [[not t[0].isalnum() for t in texts], [any(map(str.isdigit, t)) for t in texts]]
-    )
-    table = load_file(files[WEIGHTS_FILE])["embeddings.word_embeddings.weight"][encoder_ids(np.array(ids))]
-    table -= table.mean(axis=0, dtype=np.float64).astype(np.float32)
-    table *= 127 / np.maximum(table.max(axis=1), -table.min(axis=1))[:, None]
-    np.save(folder / "pieces.npy", np.rint(table, out=table).astype(np.int8))
-    np.save(folder / "lengths.npy", np.linalg.norm(table, axis=1))
+    kinds = [[not t[0].isalnum() for t in texts], [any(map(str.isdigit, t)) for t in texts]]
+    np.save(folder / "kinds.npy", kinds)
+    joints = [[bool(_IN_A_WORD.match(t[end])) and t not in _PREFIXES for t in texts] for end in (0, -1)]
+    np.save(folder / "joints.npy", joints)
 
 
 @once
@@ -62,14 +64,20 @@ def piece_kinds() -> np.ndarray:
 
 
 @once
-def _piece_table() -> tuple[np.ndarray, np.ndarray]:
-    folder = pieces_folder()
-    return np.asarray(np.load(folder / "pieces.npy", mmap_mode="r")), 1 / np.load(folder / "lengths.npy")
+def piece_joints() -> np.ndarray:
+    """Two rows: whether each piece can go on from the one before, and into the next, within one word."""
+    return np.load(pieces_folder() / "joints.npy")
 
 
-def base_vectors(ids: np.ndarray) -> np.ndarray:
-    """Unit vectors from the base model's embedding table, in which translations lie close together."""
-    table, scales = _piece_table()
-    rows = table.take(ids, axis=0).astype(np.float32)
-    rows *= scales.take(ids)[:, None]
-    return rows
+@once
+def piece_shapes() -> np.ndarray:
+    """For each of the model's rows, one of `SHAPES` numbers: the base model's table hardly shows capitals."""
+
+    def shape(piece: str) -> int:
+        letters = piece.lstrip("▁")
+        tests = (len(letters) > 1 and letters.isupper(), letters[:1].isupper(), letters[:1].islower())
+        tests += (letters[:1].isdigit(), letters[:1].isalpha(), True)  # type: ignore[assignment]
+        return 2 * tests.index(True) + (letters != piece)
+
+    own = map(shape, tokenizer().id_to_piece(list(range(3, PIECE_COUNT))))
+    return np.array([*[SHAPES - 1] * 4, *own, *[SHAPES - 1] * 36])

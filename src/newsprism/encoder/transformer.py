@@ -1,4 +1,4 @@
-"""The int8 transformer: a model's own layers on the base model's embeddings."""
+"""The int8 transformer: a model's own layers, and its changes to the base model's embeddings."""
 
 import json
 from collections import defaultdict
@@ -10,7 +10,8 @@ from typing import Any
 import ctranslate2
 import numpy as np
 
-from newsprism.encoder.pieces import base_vectors, encoder_ids, pieces_folder
+from newsprism.encoder.changes import unpacked_changes
+from newsprism.encoder.pieces import PIECE_COUNT, encoder_ids, piece_shapes, pieces_folder
 from newsprism.encoder.protocol import Load
 from newsprism.encoder.source import WEIGHTS_FILE, model_files
 from newsprism.errors import ModelError
@@ -29,7 +30,7 @@ class Transformer:
     width = WIDTH
 
     def __init__(self, version: str, load: Load) -> None:
-        self.version, self._on = version, once(self._load)
+        self.version, self._on, self._pieces = version, once(self._load), once(self._load_pieces)
         self._folder = once(partial(cached_folder, f"encoder-{version}", partial(_build, load)))
 
     def prepare(self, device: str | None = None) -> None:
@@ -37,7 +38,14 @@ class Transformer:
         self._on(device) if device else self._folder()
 
     def piece_vectors(self, pieces: np.ndarray) -> np.ndarray:
-        return base_vectors(pieces)
+        table, scales = self._pieces()
+        rows = table.take(pieces, axis=0).astype(np.float32)
+        rows *= scales.take(pieces)[:, None]
+        return rows
+
+    def _load_pieces(self) -> tuple[np.ndarray, np.ndarray]:
+        table = np.asarray(np.load(self._folder() / "pieces.npy", mmap_mode="r"))
+        return table, 1 / np.load(self._folder() / "lengths.npy")
 
     def states(self, inputs: Sequence[np.ndarray], device: str) -> Iterator[tuple[list[int], np.ndarray]]:
         model = self._on(device)
@@ -92,6 +100,13 @@ def _build(load: Load, folder: Path) -> None:
     )
     encoder.scale_embeddings = False
     table = encoder.embeddings[0].weight = base.pop("embeddings.word_embeddings.weight")
+    centre, (rows, changes) = (
+        table.mean(axis=0, dtype=np.float64).astype(np.float32),
+        unpacked_changes(tensors),
+    )
+    table[rows] += changes
+    _save_piece_vectors(table[encoder_ids(np.arange(PIECE_COUNT))], centre, folder)
+    table += tensors["shapes.weight"][piece_shapes()]
     # Every token has type 0, so that embedding folds into the positions.
     encoder.position_encodings.encodings = (
         base["embeddings.position_embeddings.weight"] + base["embeddings.token_type_embeddings.weight"][0]
@@ -99,12 +114,12 @@ def _build(load: Load, folder: Path) -> None:
     set_norm(encoder.layernorm_embedding, "embeddings.LayerNorm", base)
     for number, layer in enumerate(encoder.layer):
         name = f"layers.{number}"
-        set_linear(layer.self_attention.linear[0], f"{name}.attend")
-        set_linear(layer.self_attention.linear[1], f"{name}.mix")
-        set_norm(layer.self_attention.layer_norm, f"{name}.mix_norm")
-        set_linear(layer.ffn.linear_0, f"{name}.widen")
-        set_linear(layer.ffn.linear_1, f"{name}.narrow")
-        set_norm(layer.ffn.layer_norm, f"{name}.narrow_norm")
+        set_linear(layer.self_attention.linear[0], f"{name}.qkv")
+        set_linear(layer.self_attention.linear[1], f"{name}.out_proj")
+        set_norm(layer.self_attention.layer_norm, f"{name}.attention_norm")
+        set_linear(layer.ffn.linear_0, f"{name}.ffn_in")
+        set_linear(layer.ffn.linear_1, f"{name}.ffn_out")
+        set_norm(layer.ffn.layer_norm, f"{name}.ffn_norm")
 
     model = transformer_spec.TransformerEncoderModelSpec(encoder)
     model.config.layer_norm_epsilon = 1e-12
@@ -114,3 +129,11 @@ def _build(load: Load, folder: Path) -> None:
     model.save(str(folder))
     # The model is only ever given ids, and loading 250,000 unused strings takes longer than the weights do.
     (folder / "vocabulary.json").write_text(json.dumps(["<s>", "<pad>", "</s>", "<unk>"]))
+
+
+def _save_piece_vectors(table: np.ndarray, centre: np.ndarray, folder: Path) -> None:
+    """In the table, translations lie close together."""
+    table -= centre
+    table *= 127 / np.maximum(table.max(axis=1), -table.min(axis=1))[:, None]
+    np.save(folder / "pieces.npy", np.rint(table, out=table).astype(np.int8))
+    np.save(folder / "lengths.npy", np.linalg.norm(table, axis=1))

@@ -16,8 +16,11 @@ def positions_read(pieces: np.ndarray) -> np.ndarray:
     """A short text whole. Of a long one the opening, which reaches a third further without little words."""
     if len(pieces) <= MAX_PIECES:
         return np.arange(len(pieces))
-    opening = pieces[: 3 * MAX_PIECES]
-    starts, digits = piece_kinds()[:, opening]
+    return telling(pieces[: 3 * MAX_PIECES])[:MAX_PIECES]
+
+
+def telling(pieces: np.ndarray) -> np.ndarray:
+    starts, digits = piece_kinds()[:, pieces]
     whole_words = starts & np.append(starts[1:], True)
-    telling = np.flatnonzero(~whole_words | digits | (piece_surprisal()[opening] >= _COMMON_SURPRISAL))
-    return telling[:MAX_PIECES] if len(telling) else np.arange(MAX_PIECES)
+    positions = np.flatnonzero(~whole_words | digits | (piece_surprisal()[pieces] >= _COMMON_SURPRISAL))
+    return positions if len(positions) else np.arange(len(pieces))

@@ -79,7 +79,11 @@ class Job:
 
         digest = xxh3_128(f"{self.description} {self.version()} {self.compute.device}".encode())
         for article in articles:
-            digest.update(f"{article.fingerprint}{article.lang}{article.partial}".encode(errors="replace"))
+            digest.update(
+                f"{article.fingerprint}{article.lang}{article.partial}{article.host}{article.source}".encode(
+                    errors="replace"
+                )
+            )
         folder = settings().cache / "unfinished"
         with suppress(OSError):
             folder.mkdir(0o700, parents=True, exist_ok=True)

@@ -1,6 +1,7 @@
 """Spread per-article work over the cores, or over a Dask cluster."""
 
 import ctypes
+import gc
 import multiprocessing
 import os
 import platform
@@ -144,6 +145,8 @@ def _serve_only(parent: int, inherited: Settings) -> None:
         os._exit(1)
 
     use(inherited, threads=1)
+    # The caches of words hold a few hundred thousand tuples, which the collector would keep going through.
+    gc.set_threshold(50_000, 20, 100)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
 
