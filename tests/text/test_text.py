@@ -6,13 +6,14 @@ from newsprism import Article
 from newsprism.model import Model
 from newsprism.text.doc import Doc
 from newsprism.text.language import language_of
-from newsprism.text.mentions import find_mentions
-from newsprism.text.names import name_key
+from newsprism.text.names import word_key
 from newsprism.text.numbers import find_numbers
+from newsprism.text.outlets import without_attribution
+from newsprism.text.reading import tag_whole
 from newsprism.text.sentences import MAX_SENTENCE_CHARACTERS, sentence_spans
 from newsprism.text.sparse import weighted_bag
 from newsprism.text.times import find_times
-from newsprism.text.words import Span, fold
+from newsprism.text.words import fold
 
 
 def doc(text, lang):
@@ -24,26 +25,6 @@ def words(text, lang):
 
 
 @pytest.mark.parametrize(
-    ("lang", "text", "places"),
-    [
-        ("en", "Police in Munich, Bavaria, said so.", {"Munich", "Bavaria"}),
-        ("de", "Die Polizei in München und in Bayern sagte es.", {"Munich", "Bavaria"}),
-        ("it", "La polizia di Monaco di Baviera.", {"Munich"}),
-        ("zh", "德国慕尼黑警方表示", {"Germany", "Munich"}),
-        ("ar", "قالت الشرطة في ميونخ بألمانيا", {"Germany", "Munich"}),
-        ("ru", "Это случилось в Москве и в Германии.", {"Moscow", "Germany"}),
-        ("pl", "Stało się to w Warszawie.", {"Warsaw"}),
-        ("ko", "서울에서 열렸다", {"Seoul"}),
-        ("en", "A fire in Ihiala, in Anambra State.", {"Ihiala", "Anambra"}),
-        ("es", "Será una fiesta en Ribadesella.", {"Ribadesella"}),
-        ("en", "Reading is nice, the U.S. envoy told us.", {"United States"}),
-    ],
-)
-def test_places(lang, text, places):
-    assert {term.label for term in find_mentions(doc(text, lang)).places} == places
-
-
-@pytest.mark.parametrize(
     ("lang", "text", "values"),
     [
         ("en", "1,500.5 tonnes, seven ships and 12, 13 or 14km", ["1500.5", "7", "12", "13", "14"]),
@@ -51,6 +32,12 @@ def test_places(lang, text, places):
         ("fr", "200\u202f000 doses en 2020 350 fois", ["200000", "2020", "350"]),
         ("ar", "١٥٠٠ طن", ["1500"]),
         ("zh", "共214名乘客", ["214"]),
+        ("en", "On May 3 200 people came", ["3", "200"]),
+        ("en", "twenty-five boats, two hundred and five crew, one dog", ["25", "205"]),
+        ("en", "5 million doses, $2.5bn and 3 m of rope", ["5000000", "2500000000", "3"]),
+        ("fr", "vingt-cinq bateaux et 1,2 million de doses", ["25", "1200000"]),
+        ("ru", "5 млн доз и 12 тысяч шприцев", ["5000000", "12000"]),
+        ("zh", "500万剂", ["5000000"]),
     ],
 )
 def test_numbers(lang, text, values):
@@ -72,13 +59,22 @@ def test_a_day_is_the_same_in_any_language():
 
 
 def test_names_meet_across_spellings():
-    assert len({name_key(fold(name)) for name in ("Zelensky", "Selenskyj", "Зеленский")}) == 1
-    assert name_key("merkel") != name_key("macron")
+    assert len({word_key(fold(name)) for name in ("Zelensky", "Selenskyj", "Зеленский")}) == 1
+    assert word_key("merkel") != word_key("macron")
 
 
-def test_a_surname_is_the_same_name_as_the_full_one():
-    text = doc("Yesterday the baker Isla Moncur spoke. Nobody doubts Moncur.", "en")
-    assert [term.label for term in find_mentions(text).names] == ["Isla Moncur"]
+@pytest.mark.parametrize(
+    "text", ["Crowds filled Times Square.", "The Post Office shut.", "Hurricane Ida – the storm came ashore."]
+)
+def test_a_subject_is_no_attribution(text):
+    assert without_attribution(text) == text
+
+
+@pytest.mark.parametrize(
+    "lead_in", ["New York – ", "LAGOS (Wire) — ", "The Velmora Times - ", "Cape Town - "]
+)
+def test_a_dateline_is_one(lead_in):
+    assert without_attribution(f"{lead_in}A storm came ashore.").strip() == "A storm came ashore."
 
 
 @pytest.mark.parametrize(
@@ -124,25 +120,9 @@ def test_the_heaviest_terms_stay_and_ties_go_to_the_lowest_key(weights, count):
     assert weighted_bag(dict(enumerate(weights))).heaviest(count).keys.tolist() == sorted(ranked[:count])
 
 
-def test_a_span_is_located_in_the_article_as_it_was_given():
-    text = (
-        "😀 See https://example.org/Lyon for R&amp;D.\nＦｕｌｌ ﬁgures: 1,500 LEFT M&#225;LAGA for New  York."
-    )
-    read = Doc(Article(title=" FERRY LEAVES ISTANBUL ", text=text), Model(), "en")
-    located = map(
-        read.locate,
-        [*read.numbers, *read.places[:1], Span("", len(read.words.words) - 5, len(read.words.words) - 3)],
-    )
-    assert [(at.field, getattr(read.article, at.field)[at.start : at.end]) for at in located] == [
-        ("text", "1,500"),
-        ("title", "ISTANBUL"),
-        ("text", "LEFT M&#225;LAGA"),
-    ]
-
-
 def test_every_word_of_the_examples_is_where_it_is_said_to_be(examples):
     for article in examples.values():
-        read = Doc(article, Model())
-        for number, word in enumerate(read.words.words):
-            field, start, end = read.locate(Span(word.text, number, number + 1))
+        tag_whole([read := Doc(article, Model())], Model())
+        for word, at in zip(read.words.words, read.words.ends(), strict=True):
+            field, start, end = read.locate(at - len(word.text), at)
             assert fold(word.text) in fold(getattr(article, field)[start:end])

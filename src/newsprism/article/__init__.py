@@ -85,11 +85,15 @@ class Article:
         )
 
     @property
-    def source_or_host(self) -> str | None:
+    def host(self) -> str | None:
         try:
-            return self.source or (urlsplit(self.url or "").hostname or "").removeprefix("www.") or None
+            return (urlsplit(self.url or "").hostname or "").removeprefix("www.") or None
         except ValueError:
             return None
+
+    @property
+    def source_or_host(self) -> str | None:
+        return self.source or self.host
 
     def abridged(self) -> "Article":
         """Only what a list of headlines shows."""

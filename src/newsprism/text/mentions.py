@@ -1,98 +1,53 @@
-"""The names, places and numbers of a text, spelled for people to read."""
+"""The names, places and numbers of a text, for people to read."""
 
 import json
-from collections import Counter
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from newsprism.text.doc import Doc
-from newsprism.text.names import name_key, name_positions, name_spans
-from newsprism.text.places import Mention, place_name
+from newsprism.text.plain_forms import plain_form
 from newsprism.text.terms import prominence
-from newsprism.text.words import Span, Words
 
-_OPENING_WORDS = 200
-_KEY_TERMS = 6
+_KEY_TERMS = 24
 
 
 class Term(NamedTuple):
-    label: str
-    keys: frozenset[int | str]
+    type: str
+    name: str
+    key: str
     weight: float
 
-
-class Mentions(NamedTuple):
-    """Each list has its most prominent term first."""
-
-    names: list[Term]
-    places: list[Term]
-    numbers: list[Term]
+    def label(self, lang: str) -> str:
+        return plain_form(self.type, self.name, lang)
 
 
-def find_mentions(doc: Doc) -> Mentions:
+def entity_terms(doc: Doc) -> list[Term]:
     weight = prominence(len(doc.words.words)).tolist()
-    numbers = [Term(value, frozenset([value]), weight[start]) for value, start, _ in doc.numbers]
-    return Mentions(*_names_and_places(doc.words, doc.names, doc.places, doc.lang), merge_terms(numbers))
+    return merge_terms(Term(*entity[:3], weight[start]) for entity, start, _ in doc.entities)
+
+
+def number_terms(doc: Doc) -> list[Term]:
+    weight = prominence(len(doc.words.words)).tolist()
+    return merge_terms(Term("number", value, value, weight[start]) for value, start, _ in doc.numbers)
 
 
 def pack_key_terms(doc: Doc) -> str:
-    """The opening's first few names and places, from which stories are labelled."""
-    opening = Words(doc.words.words[:_OPENING_WORDS], doc.words.gaps[:_OPENING_WORDS])
-    # A line that is cut short may read as title case, or no longer.
-    names = doc.names if len(doc.words.words) <= _OPENING_WORDS else name_positions(opening)
-    kinds = _names_and_places(
-        opening, names, [place for place in doc.places if place.end <= _OPENING_WORDS], doc.lang
+    terms = entity_terms(doc)[:_KEY_TERMS]
+    return json.dumps([(*term[:3], round(term.weight, 1)) for term in terms], ensure_ascii=False)
+
+
+def unpack_key_terms(packed: str) -> list[Term]:
+    return [Term(*term) for term in json.loads(packed)]
+
+
+def merge_terms(terms: Iterable[Term]) -> list[Term]:
+    """One for each key, the most prominent first. It has the weightiest spelling, a full name if any is."""
+    spellings: dict[str, dict[tuple[str, str], float]] = {}
+    for type_, name, key, weight in terms:
+        own = spellings.setdefault(key, {})
+        own[type_, name] = own.get((type_, name), 0) + weight
+    merged = (
+        Term(*max(own, key=lambda one: (" " in one[1], own[one])), key, sum(own.values()))
+        for key, own in spellings.items()
     )
-    return json.dumps(
-        [[(t.label, sorted(t.keys), round(t.weight, 2)) for t in terms[:_KEY_TERMS]] for terms in kinds]
-    )
-
-
-def unpack_key_terms(packed: str) -> list[list[Term]]:
-    return [
-        [Term(label, frozenset(keys), weight) for label, keys, weight in terms]
-        for terms in json.loads(packed)
-    ]
-
-
-def _names_and_places(
-    text: Words, positions: list[int], places: list[Mention], lang: str
-) -> tuple[list[Term], list[Term]]:
-    weight = prominence(len(text.words)).tolist()
-    in_a_place = {i for _, start, end in places for i in range(start, end)}
-    spans = name_spans(text, positions, lang)
-    # Scripts without capitals do not mark their names, so a rare word must recur to be shown as one.
-    rare = [i for i in positions if not text.words[i].cased and len(text.words[i].text) > 1]
-    occurrences = Counter(text.words[i].key for i in rare)
-    spans += [Span(text.words[i].text, i, i + 1) for i in rare if occurrences[text.words[i].key] > 1]
-    names = [
-        Term(
-            label,
-            frozenset(
-                name_key(word.folded) for word in text.words[start:end] if word.proper or not word.cased
-            ),
-            weight[start] * max(word.rarity for word in text.words[start:end]) * min(end - start, 2),
-        )
-        for label, start, end in spans
-        if not in_a_place.issuperset(range(start, end))
-    ]
-    spots = [Term(place_name(place), frozenset([place]), weight[start]) for place, start, _ in places]
-    return merge_terms([name for name in names if name.keys]), merge_terms(spots)
-
-
-def merge_terms(terms: list[Term]) -> list[Term]:
-    """One term for each thing: "Moncur" adds its weight to "Isla Moncur"."""
-    totals: dict[frozenset, Term] = {}
-    for term in terms:
-        first = totals.get(term.keys, term._replace(weight=0))
-        totals[term.keys] = first._replace(weight=first.weight + term.weight)
-    merged: list[Term] = []
-    owners: dict[int | str, int] = {}
-    for term in sorted(totals.values(), key=lambda term: (-min(len(term.keys), 2), -term.weight)):
-        fuller = next((owners[key] for key in sorted(term.keys, key=str) if key in owners), None)
-        if fuller is not None and (term.keys <= merged[fuller].keys or term.keys >= merged[fuller].keys):
-            merged[fuller] = merged[fuller]._replace(weight=merged[fuller].weight + term.weight)
-        else:
-            for key in term.keys:
-                owners.setdefault(key, len(merged))
-            merged.append(term)
-    return sorted(merged, key=lambda term: (-term.weight, term.label))
+    return sorted(merged, key=lambda term: (-term.weight, term.name))

@@ -11,7 +11,7 @@ import numpy as np
 
 from newsprism.article import Article
 from newsprism.encoder.pieces import tokenizer
-from newsprism.encoder.vectors import encode_with_headlines
+from newsprism.encoder.reading import Reading
 from newsprism.model import Model, until_refitted
 from newsprism.runtime.jobs import Job
 from newsprism.runtime.progress import log
@@ -20,14 +20,15 @@ from newsprism.runtime.workers import Compute
 from newsprism.text.cohesion import cohesion
 from newsprism.text.doc import Doc
 from newsprism.text.form import form
-from newsprism.text.gazetteer import gazetteer_version
+from newsprism.text.gazetteer import gazetteer, gazetteer_version
 from newsprism.text.language import SUPPORTED, identifier, language_counts
 from newsprism.text.mentions import pack_key_terms
 from newsprism.text.names import name_bag
 from newsprism.text.numbers import number_bag
 from newsprism.text.opening import Opening, ending, opening
 from newsprism.text.packing import Packer
-from newsprism.text.places import Geography, gazetteer, geography
+from newsprism.text.places import Geography, geography
+from newsprism.text.reading import read_docs
 from newsprism.text.sparse import SparseVector
 from newsprism.text.terms import gram_bag, piece_bag, shingles, word_bag
 from newsprism.text.times import Times, find_times
@@ -39,7 +40,7 @@ _SKETCH = 12
 _PIECES_FOR_COHESION = 1500
 WORTH_PROCESSES = 400
 # Raise this when a change to the code changes profiles, and stored ones are made again.
-_VERSION = 3
+_VERSION = 4
 
 
 class Profile(NamedTuple):
@@ -48,7 +49,7 @@ class Profile(NamedTuple):
     day: float | None
     """Days from 1970 to publication."""
     vector: np.ndarray
-    """The transformer's reading of the title and lead; zero for a language that it does not know."""
+    """The transformer's reading of the title and lead."""
     headline_vector: np.ndarray
     """Its reading of the headline, in the light of the lead."""
     gist: np.ndarray
@@ -71,6 +72,8 @@ class Profile(NamedTuple):
     """The lowest hashes of the text's word triples, which a reprint is bound to share."""
     key_terms: str
     """Names and places to show, packed, since few profiles are ever asked for them."""
+    topic: str | None
+    kind: str | None
 
     @property
     def supported(self) -> bool:
@@ -90,7 +93,8 @@ _PACKER = Packer(Profile, half=("vector", "headline_vector", "gist"), whole=("sk
 
 @until_refitted
 def profile_version(model: Model) -> str:
-    return f"{_VERSION}-{model.digest('encoder', 'rarity', 'directions')}-{gazetteer_version()}"
+    parts = model.digest("encoder", "rarity", "directions", "geocoder", "countries")
+    return f"{_VERSION}-{parts}-{gazetteer_version()}"
 
 
 def _prepare(model: Model) -> None:
@@ -128,7 +132,7 @@ def spooled_profiles(
 
 def warn_of_unsupported(langs: Counter[str]) -> None:
     if unsupported := Counter({lang: count for lang, count in langs.items() if lang not in SUPPORTED}):
-        message = "Unsupported languages, matched by wording and mainly within the language: %s"
+        message = "Unsupported languages, in which reports of one event are often missed: %s"
         log.warning(message, language_counts(unsupported))
 
 
@@ -137,16 +141,10 @@ def _profile_chunk(model: Model, articles: Sequence[Article], device: str) -> li
 
 
 def profiles_of(docs: Sequence[Doc], model: Model, device: str = "cpu") -> list[Profile]:
-    # The encoder gives all texts in a language that it does not know much the same vector.
-    known = [row for row, doc in enumerate(docs) if doc.lang in SUPPORTED]
-    vectors = np.zeros((len(docs), 2, model.encoder.width), np.float16)
-    vectors[known] = encode_with_headlines(
-        model.encoder, [docs[i].pieces for i in known], [len(docs[i].headline_pieces) for i in known], device
-    )
-    return [_profile(doc, own, model) for doc, own in zip(docs, vectors, strict=True)]
+    return [_profile(doc, own, model) for doc, own in zip(docs, read_docs(docs, model, device), strict=True)]
 
 
-def _profile(doc: Doc, vectors: np.ndarray, model: Model) -> Profile:
+def _profile(doc: Doc, reading: Reading, model: Model) -> Profile:
     words, pieces, headline, published = (
         doc.words,
         doc.pieces,
@@ -163,8 +161,8 @@ def _profile(doc: Doc, vectors: np.ndarray, model: Model) -> Profile:
         fingerprint=doc.article.fingerprint,
         lang=doc.lang,
         day=published.timestamp() / 86400 if published else None,
-        vector=vectors[0],
-        headline_vector=vectors[1],
+        vector=reading.vector,
+        headline_vector=reading.headline_vector,
         gist=(gist / (np.linalg.norm(gist) or 1)).astype(np.float16),
         pieces=all_pieces.heaviest(_MAX_TERMS),
         words=word_bag(words.words).heaviest(_MAX_TERMS),
@@ -173,7 +171,7 @@ def _profile(doc: Doc, vectors: np.ndarray, model: Model) -> Profile:
         headline_grams=gram_bag(headline),
         names=name_bag(words, doc.names).heaviest(_MAX_TERMS),
         numbers=number_bag(doc.numbers, len(words.words)).heaviest(_MAX_TERMS),
-        places=geography(doc.places, len(words.words)),
+        places=geography(doc.places, doc.demonyms, doc.setting, len(headline), len(words.words)),
         times=find_times(words, doc.numbers, doc.lang),
         opening=opening(words, len(headline), doc.names, doc.numbers),
         ending=ending(words, len(headline)),
@@ -183,5 +181,7 @@ def _profile(doc: Doc, vectors: np.ndarray, model: Model) -> Profile:
             words, len(headline), doc.names, table, slots[body], doc.lexicon.piece_rarity[pieces[body]] ** 2
         ),
         sketch=shingles(words.words)[:_SKETCH].copy(),
+        topic=reading.topic,
+        kind=reading.kind,
         key_terms=pack_key_terms(doc),
     )

@@ -2,6 +2,7 @@
 
 import unicodedata
 from functools import lru_cache
+from itertools import accumulate
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -48,6 +49,11 @@ class Words(NamedTuple):
     words: list[Word]
     gaps: list[str]
     """What stands in front of each word: spaces and punctuation."""
+
+    def ends(self, count: int | None = None) -> list[int]:
+        """Where each word ends in the text, or each of the first `count`."""
+        both = zip(self.words[:count], self.gaps, strict=False)
+        return list(accumulate([len(word.text) + len(gap) for word, gap in both]))
 
     def phrase(self, start: int, end: int) -> str:
         rest = (self.gaps[i] + self.words[i].text for i in range(start + 1, end))
