@@ -9,7 +9,7 @@ import httpx
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from invented import event_of, followed
+from invented import followed
 from paths import TESTS
 from sites import serving
 from test_collection import groups, placed, sql
@@ -158,7 +158,6 @@ def test_a_collection_of_format_1_sheds_its_wrong_merges_and_keeps_its_users_edi
     assert followed(map(asdict, released.changes())) == placed(released)
 
 
-def test_weights_fitted_in_format_1_still_group(examples):
-    articles = [a for a in examples.values() if event_of(a.id) in ("ferry", "strike", "mosaic", "library-sw")]
-    found = in_a_batch(articles, system=RELEASED / "format-1-weights")
-    assert found == groups({article.id: event_of(article.id) for article in articles})
+def test_weights_fitted_on_the_first_encoder_are_refused_with_the_command():
+    with pytest.raises(newsprism.NewsprismError, match="Fit it again with: newsprism refit DATA -o "):
+        newsprism.stories(EXAMPLES, system=RELEASED / "format-1-weights")

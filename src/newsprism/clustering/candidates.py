@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from newsprism.clustering.pairs import distinct_pairs
-from newsprism.clustering.vectors import gists, leads, quantised
+from newsprism.clustering.vectors import leads, quantised
 from newsprism.runtime.workers import core_count, in_threads
 from newsprism.text.profile import Profile
 from newsprism.text.sparse import look_up
@@ -25,7 +25,7 @@ _BLOCK = 512
 
 @cache
 def entry_type(width: int) -> np.dtype:
-    """What an article is found by: a quantised vector of its lead or else its gist, and its main terms."""
+    """What an article is found by: a quantised vector of its lead, and its main terms."""
     terms = _WORDS + _NAMES
     return np.dtype(
         [("vector", "i1", width), ("scale", "<f4"), ("terms", "<u4", terms), ("weights", "u1", terms)]
@@ -36,10 +36,7 @@ def index_entries(profiles: Sequence[Profile]) -> np.ndarray:
     entries = np.zeros(len(profiles), entry_type(len(profiles[0].vector) if profiles else 1))
     for first in range(0, len(profiles), _BLOCK):
         block, own = profiles[first : first + _BLOCK], entries[first : first + _BLOCK]
-        vectors = leads(block)
-        own["vector"], own["scale"] = quantised(
-            np.where(vectors.any(axis=1, keepdims=True), vectors, gists(block))
-        )
+        own["vector"], own["scale"] = quantised(leads(block))
         for terms, weights, profile in zip(own["terms"], own["weights"], block, strict=True):
             for start, bag in ((0, profile.words.heaviest(_WORDS)), (_WORDS, profile.names.heaviest(_NAMES))):
                 terms[start : start + len(bag.keys)] = bag.keys

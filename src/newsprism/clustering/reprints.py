@@ -10,10 +10,12 @@ import numpy as np
 
 from newsprism.article import Article
 from newsprism.model import Model
+from newsprism.text.calendar import calendar_words
 from newsprism.text.doc import Doc, readable_text
+from newsprism.text.gazetteer import gazetteer
 from newsprism.text.outlets import without_attribution
+from newsprism.text.place_scan import scan_places
 from newsprism.text.terms import shingles
-from newsprism.text.times import calendar_words
 from newsprism.text.words import Words
 
 _MIN_SHARED = 0.7
@@ -119,9 +121,9 @@ def _facts(doc: Doc) -> dict[tuple, set[str]]:
     for value, start, end in doc.numbers:
         for spot in beside(start, end):
             facts["number", spot].add(value)
-    for place, start, end in doc.places:
+    for found, start, end in scan_places(text, doc.lang):
         for spot in beside(start, end):
-            facts["place", spot].add(str(place))
+            facts["place", spot].add(str(gazetteer().owners[found.start]))
     # A village may be too small for the gazetteer, so a changed name counts too, on stricter terms.
     calendar = [i for i, word in enumerate(text.words) if word.text.lower() in calendar_words(doc.lang)]
     for i in {*doc.names, *calendar}:

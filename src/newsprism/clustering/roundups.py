@@ -34,7 +34,7 @@ def find_roundups(articles: Sequence[Article], profiles: Sequence[Profile], mode
         roundups[start : start + _BLOCK] = table @ slopes >= settings["threshold"]
         suspicion, briefs = trees.predict(table[:, measures(encoder)]), settings["briefs"]
         for row in np.flatnonzero(suspicion >= briefs["suspects"]).tolist():
-            if not roundups[start + row] and profiles[start + row].supported:
+            if not roundups[start + row]:
                 score = suspicion[row] + briefs["slope"] * paragraph_likeness(articles[start + row], encoder)
                 roundups[start + row] = score >= briefs["threshold"]
     return roundups

@@ -2,12 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
 
 import numpy as np
 
 from newsprism.clustering.features import event_features
-from newsprism.clustering.format_1 import Format1Head
 from newsprism.clustering.linkage import PairScore, Threshold
 from newsprism.clustering.network import Network
 from newsprism.clustering.table import ProfileTable
@@ -22,35 +20,23 @@ _IMAGINED_TEXTS, _IMAGINED_SHARE = 20, 0.5
 _BLOCK = 1024
 
 
-class Head(Protocol):
-    def predict(self, table: np.ndarray) -> np.ndarray: ...
-
-
 @dataclass(frozen=True)
 class SameEvent:
-    """The log odds of one event. The "lexical" head serves languages that the transformer does not know."""
+    """The log odds of one event."""
 
     spaces: Spaces
-    heads: Mapping[str, tuple[Sequence[str], Head]]
-    """For each head, its features and its model."""
+    features: Sequence[str]
+    network: Network
     ordinary: Threshold = Threshold(0)  # noqa: RUF009
     allowances: Sequence[Sequence[float]] = ((0, 0),)
     """Points of a line: the share of an input's texts that have a partner, and the allowance there."""
 
     def __call__(self, table: ProfileTable, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-        def block(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-            return self.rate(event_features(table, a, b), table.supported[a] & table.supported[b])
+        return in_blocks(lambda a, b: self.rate(event_features(table, a, b)), a, b)
 
-        return in_blocks(block, a, b)
-
-    def rate(self, features: Mapping[str, np.ndarray], supported: np.ndarray) -> np.ndarray:
-        scores = np.empty(len(supported), np.float32)
-        for name, rows in (("full", supported), ("lexical", ~supported)):
-            names, head = self.heads[name]
-            scores[rows] = head.predict(
-                np.stack([features[name] for name in names], axis=1, dtype=float)[rows]
-            )
-        return scores
+    def rate(self, features: Mapping[str, np.ndarray]) -> np.ndarray:
+        table = np.stack([features[name] for name in self.features], axis=1, dtype=float)
+        return self.network.predict(table).astype(np.float32)
 
     def threshold(self, share: float, breadth: float = 0) -> Threshold:
         """Where most texts have a partner, one that seems to stand alone has more likely been missed."""
@@ -60,10 +46,7 @@ class SameEvent:
         return Threshold(self.ordinary.base - breadth, self.ordinary.ease, kept * allowance)
 
     def tensors(self) -> dict[str, np.ndarray]:
-        heads: dict[str, Any] = {name: head for name, (_, head) in self.heads.items()}
-        return self.spaces.tensors() | {
-            key: tensor for name, head in heads.items() for key, tensor in head.tensors(name).items()
-        }
+        return self.spaces.tensors() | self.network.tensors("network")
 
 
 def partnered(size: int, a: np.ndarray, b: np.ndarray, scores: np.ndarray) -> np.ndarray:
@@ -84,13 +67,10 @@ def in_blocks(measure: PairScore, a: np.ndarray, b: np.ndarray) -> np.ndarray:
 @until_refitted
 def same_event(model: Model) -> SameEvent:
     tensors, settings = model.load("stories")
-    if settings["format"] == 1:
-        old = {name: Format1Head(tensors, settings, name) for name in settings["features"]}
-        heads = {name: (head.features, head) for name, head in old.items()}
-        return SameEvent(same_event(Model()).spaces, heads, Threshold(settings["threshold"]))
     return SameEvent(
         Spaces(model.encoder, *(Whitening.from_tensors(tensors, name) for name in ("lead", "gist"))),
-        {name: (names, Network.from_tensors(tensors, name)) for name, names in settings["features"].items()},
+        settings["features"],
+        Network.from_tensors(tensors, "network"),
         Threshold(settings["threshold"], settings["ease"]),
         settings["allowances"],
     )

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -170,14 +171,17 @@ def story_id(*origin: str) -> str:
 
 
 def _key_names(profiles: Sequence[Profile]) -> tuple[str, ...]:
-    names, places = [], []
-    for profile in profiles:
-        own_names, own_places = unpack_key_terms(profile.key_terms)
-        # Names are shown as the headline's language spells them.
-        names += own_names if profile.lang == profiles[0].lang else []
-        places += own_places
-    terms = merge_terms(names)[:_KEY_NAMES] + merge_terms(places)[:_KEY_PLACES]
-    return tuple(dict.fromkeys(term.label for term in terms))
+    """Names are shown as the headline's language spells them, and ranked by all languages."""
+    each, lang = [unpack_key_terms(profile.key_terms) for profile in profiles], profiles[0].lang
+    own = [
+        term for terms, profile in zip(each, profiles, strict=True) if profile.lang == lang for term in terms
+    ]
+    shown = {term.key: term for term in merge_terms(own)}
+    ranked = [shown[term.key] for term in merge_terms(chain.from_iterable(each)) if term.key in shown]
+    names, places = (
+        [term for term in ranked if (term.type == "place") == wanted] for wanted in (False, True)
+    )
+    return tuple(dict.fromkeys(term.label(lang) for term in names[:_KEY_NAMES] + places[:_KEY_PLACES]))
 
 
 def story_rows(stories: Sequence[Story], articles: Iterable[Article]) -> Iterator[dict[str, Any]]:

@@ -65,11 +65,10 @@ class ProfileTable:
             for kind, vectors in _vectors(block, spaces).items():
                 for part, values in zip(("rows", "scales"), quantised(vectors), strict=True):
                     parts[kind, part] += values.tobytes()
-            facts = [(langs.setdefault(p.lang, len(langs)), p.supported, p.day, p.form[0]) for p in block]
+            facts = [(langs.setdefault(p.lang, len(langs)), p.day, p.form[0]) for p in block]
             parts["facts", ""] += np.array(facts, float).tobytes()
 
-        self.langs, supported, self.days, self.lengths = np.frombuffer(parts["facts", ""]).reshape(-1, 4).T
-        self.supported = supported > 0
+        self.langs, self.days, self.lengths = np.frombuffer(parts["facts", ""]).reshape(-1, 3).T
         self._vectors = {
             kind: (
                 np.frombuffer(rows, np.int8).reshape(self.size, -1),

@@ -2,10 +2,11 @@
 
 import csv
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from newsprism.article import Article
 from newsprism.errors import InputError
@@ -22,6 +23,7 @@ _SHORT_NAMES = {"Geography": "geo", "Entities": "ent", "Narrative": "nar"}
 # It also has a few ratings of 5, which lie outside the scale.
 _OTHER = 5
 _STS_BEST = 5
+_PASSAGES, _SENTENCES = 25, 8
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,21 @@ def ratings_of(pair: Pair, bounded: bool = True) -> dict[str, float]:
     if "Overall" not in ratings:
         raise InputError(f"{pair.where}: the pair has no rating in a column named Overall")
     return ratings
+
+
+def json_rows(paths: Sequence[Path]) -> Iterator[dict[str, Any]]:
+    return (dict(record.fields) for path in paths for record in read_records(load(path), "jsonl", bool))
+
+
+def passages(paths: Sequence[Path]) -> list[Article]:
+    """From each file of sentences in one language, a few texts as long as a short article."""
+    articles = []
+    for rows in (list(json_rows([path])) for path in paths):
+        for some in (
+            rows[first :: len(rows) // _SENTENCES + 1] for first in range(min(_PASSAGES, len(rows)))
+        ):
+            articles.append(Article(text="\n".join(row["text"] for row in some), lang=some[0]["lang"]))
+    return articles
 
 
 def content_only(article: Article) -> Article:

@@ -12,10 +12,12 @@ from newsprism.model import Model
 from newsprism.runtime.progress import log
 from newsprism.text.profile import Profile, profile_articles
 from newsprism.text.tone import TONES, tone_directions
+from newsprism.training.countries import fit_countries
 from newsprism.training.credibility import GraphTrainer, fit_credibility
 from newsprism.training.credibility_data import training_corpus
-from newsprism.training.data import RatedPair, content_only, rated_pairs
+from newsprism.training.data import RatedPair, content_only, passages, rated_pairs
 from newsprism.training.floors import fit_floors
+from newsprism.training.geocoder import fit_geocoder
 from newsprism.training.idf import fit_rarity
 from newsprism.training.roundups import fit_roundups
 from newsprism.training.similarity import fit_similarity, profiles_by_content, with_variants
@@ -42,9 +44,15 @@ def refit_similarity(data: Sources, out: Model, options: ReadOptions) -> None:
     if data.labelled or not out.suits_encoder("directions"):
         out.save("directions", {"tones": tone_directions(out.encoder)}, {"tones": list(TONES)})
 
+    if data.places:
+        log.info("Fitting the geocoder")
+        fit_geocoder(data.places, read_stream(data.stream, "fit", options) if data.stream else None, out)
+
     pairs, profiles = _profiled(pairs, out)
     log.info("Fitting the pair scorer")
     fit_similarity(pairs, profiles, out, data.floors)
+    if not (data.stream or out.suits_encoder("countries")):
+        fit_countries(None, [], list(profiles.values()), out)
     if data.stories or data.stream:
         _refit_stories(data, pairs, profiles, out, options)
 
@@ -72,10 +80,12 @@ def _refit_stories(
     if data.stream:
         stream = read_stream(data.stream, "fit", options)
         whole = profile_articles(stream.articles, out)
+        log.info("Fitting the main countries")
+        fit_countries(stream, whole, [profile for profile in rated.values() if profile.form[0] > 4], out)
         others = [item.article for item in read_labelled([data.labelled], options)] if data.labelled else []
         log.info("Fitting the classifier of round-ups")
         fit_roundups(stream, whole, list(map(content_only, others)), out)
     log.info("Fitting the same-event score")
-    fit_stories(stream, whole, known, pairs, rated, out)
+    fit_stories(stream, whole, known, pairs, rated, profile_articles(passages(data.languages), out), out)
     if stream:
         fit_floors(stream, whole, pairs, rated, out)

@@ -55,7 +55,7 @@ def fit_roundups(stream: Stream, profiles: Sequence[Profile], others: Sequence[A
         )
     linear, suspicion = scores[:, : len(gold)]
     for_briefs, found = _confirm([*stream.articles, *stitched], np.append(suspicion, of_stitched), gold, out)
-    confirmed = found[: len(gold)] & [profile.supported for profile in profiles]
+    confirmed = found[: len(gold)]
     threshold = _lowest_threshold(np.where(confirmed, linear.max(), linear), gold)
     flagged = (linear >= threshold) | confirmed
 

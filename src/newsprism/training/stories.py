@@ -1,12 +1,11 @@
 """Fit the same-event score and its thresholds: to a labelled stream, known stories and rated pairs."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from newsprism.clustering.features import NEEDS_TRANSFORMER, direction
+from newsprism.clustering.features import direction
 from newsprism.clustering.network import Network
 from newsprism.clustering.same_event import SameEvent, same_event
 from newsprism.clustering.vectors import Spaces, Whitening, gists, leads
@@ -39,12 +38,16 @@ def fit_stories(
     known: Corpus | None,
     pairs: Sequence[RatedPair],
     rated: Mapping[str, Profile],
+    foreign: Sequence[Profile],
     out: Model,
 ) -> None:
-    """There must be a stream, whose profiles are `whole`, or known stories, or both."""
+    """There must be a stream, whose profiles are `whole`, or known stories, or both.
+
+    `foreign` are texts in more languages, which show the whitening what sets those apart.
+    """
     headlines = headline_profiles(stream, out) if stream else []
     # Whitening takes thousands of articles on all subjects, which only a stream is sure to have.
-    sample = [*whole, *headlines[::3], *list(rated.values())[::3]]
+    sample = [*whole, *headlines[::3], *list(rated.values())[::3], *foreign]
     spaces = _spaces(sample, out) if stream or out.has("encoder") else same_event(Model()).spaces
     parts = [rated_examples(pairs, rated, spaces, out)]
     if known:
@@ -55,17 +58,10 @@ def fit_stories(
             part.partly_undated(0.25) for part in StreamExamples(stream, spaces).all(whole, headlines, out)
         ]
     examples = joined(parts)
-    names = {"full": list(examples.features)}
-    names["lexical"] = [name for name in names["full"] if name not in NEEDS_TRANSFORMER]
-    networks = {
-        head: in_threads(partial(_fit_without, examples, own), range(FOLDS)) for head, own in names.items()
-    }
-
-    def model(heads: Sequence[Network]) -> SameEvent:
-        return SameEvent(spaces, dict(zip(names, zip(names.values(), heads, strict=True), strict=True)))
-
+    names = list(examples.features)
+    networks = list(in_threads(partial(_fit_without, examples, names), range(FOLDS)))
     log.info("Choosing thresholds")
-    trial = partial(Trial, models=list(map(model, zip(*networks.values(), strict=True))), model=out)
+    trial = partial(Trial, models=[SameEvent(spaces, names, own) for own in networks], model=out)
     settings, labelled = [], []
     if stream:
         corpus = Corpus(stream.articles, whole, stream.stories)
@@ -78,8 +74,7 @@ def fit_stories(
         covered = [trial(own, _well_covered(own.stories, rows, alone)) for own, rows in labelled]
         settings.append(Setting(covered, partial(_mean_bcubed, covered)))
     threshold, allowances = choose_thresholds(settings[0], settings[1:])
-    final = model([averaged(list(own)) for own in networks.values()])
-    final = replace(final, ordinary=threshold, allowances=allowances)
+    final = SameEvent(spaces, names, averaged(networks), threshold, allowances)
     chosen = {"threshold": threshold.base, "ease": threshold.ease, "allowances": allowances}
     figures = _cross_validated(stream, settings, final) if stream else {}
     out.save("stories", final.tensors(), {**chosen, **figures, "features": names})

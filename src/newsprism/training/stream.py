@@ -1,7 +1,7 @@
 """A stream of news in which some articles, the seeds, have labelled neighbours; and its measures."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -30,7 +30,13 @@ class Seed(NamedTuple):
     other: list[int]
     across: list[int]
     random: bool
-    roundup: bool
+    kind: str
+    topic: str | None
+    countries: list[str] | None
+
+    @property
+    def roundup(self) -> bool:
+        return self.kind == "roundup"
 
 
 class PairCounts(NamedTuple):
@@ -56,6 +62,7 @@ class Stream:
     """With only title, text and date."""
     outlets: np.ndarray
     seeds: list[Seed]
+    addresses: list[str]
 
     @cached_property
     def random_seeds(self) -> list[Seed]:
@@ -71,6 +78,9 @@ class Stream:
         ends = np.array([(seed.row, row) for seed in self.seeds for row in seed.same]).T
         graph = coo_array((np.ones(ends.shape[1]), ends), shape=(len(self.articles),) * 2)
         return connected_components(graph, directed=False)[1]
+
+    def with_address(self, row: int) -> Article:
+        return replace(self.articles[row], url=self.addresses[row] or None)
 
     def thinned(self, draw: np.random.Generator) -> np.ndarray:
         """The rows that someone would get who follows the outlets of a few dozen random seeds."""
@@ -115,9 +125,13 @@ def read_stream(folder: Path, part: str, options: ReadOptions) -> Stream:
             row=rows[label["id"]],
             **{key: [rows[id_] for id_ in label[key]] for key in ("same", "related", "other", "across")},
             random=label["sample"] == "random",
-            roundup=label["kind"] == "roundup",
+            kind=label["kind"],
+            topic=label.get("topic"),
+            countries=label.get("countries"),
         )
         for label in map(json.loads, (folder / f"{part}-labels.jsonl").read_bytes().splitlines())
     ]
     outlets = np.unique([article.source_or_host or "" for article in articles], return_inverse=True)[1]
-    return Stream(list(map(content_only, articles)), outlets, seeds)
+    return Stream(
+        list(map(content_only, articles)), outlets, seeds, [article.url or "" for article in articles]
+    )
