@@ -88,6 +88,8 @@ def show_comparison(comparison: Comparison) -> None:
         if (rating := getattr(comparison.scores, name.lower())) is not None:
             bar = Text(("█" * round((4 - rating) / 3 * 20)).ljust(20, "·"), "cyan")
             scores.add_row(name, f"{rating:.2f}", bar, wording.likeness(rating))
+        else:
+            scores.add_row(name, "", "", wording.NO_SCORE)
     console.print(scores, "")
 
     terms = plain_table("", "Both", "Only A", "Only B")
@@ -95,7 +97,7 @@ def show_comparison(comparison: Comparison) -> None:
         overlap = getattr(comparison, kind)
         lists = (overlap.shared, overlap.only_a, overlap.only_b)
         terms.add_row(
-            wording.term_heading(kind, overlap),
+            kind.capitalize(),
             *(plain(", ".join(labels[:_TERMS_SHOWN]) or "-") for labels in lists),
         )
     console.print(terms, "")

@@ -12,9 +12,9 @@ from newsprism.text.places import country_name
 if TYPE_CHECKING:
     from newsprism.clustering.story import Member, Story
     from newsprism.collection.storage.views import Entry
-    from newsprism.similarity.evidence import Overlap
 
 CAVEAT = "This judges how a text is written, not whether it is true."
+NO_SCORE = "nothing to go by"
 DIMENSION_QUESTIONS = {
     "Overall": "The same story?",
     "Geography": "The same places?",
@@ -33,14 +33,6 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
 def likeness(rating: float) -> str:
     """SemEval's name for the nearest point of its scale."""
     return ("very similar", "somewhat similar", "somewhat dissimilar", "very dissimilar")[round(rating) - 1]
-
-
-def term_heading(kind: str, overlap: "Overlap") -> str:
-    """In a script without capitals, what stands for names is the rare words."""
-    caseless = any(
-        term.upper() == term.lower() for term in (*overlap.shared, *overlap.only_a, *overlap.only_b)
-    )
-    return "Names, rare words" if kind == "names" and caseless else kind.capitalize()
 
 
 def day(moment: date) -> str:

@@ -1,7 +1,7 @@
 """Why two articles are alike or not: the sentences that match, and the facts they share or do not."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from typing import Any, Literal
 
@@ -14,17 +14,12 @@ from newsprism.model import Model
 from newsprism.runtime.workers import map_chunks
 from newsprism.similarity.scorer import Scores
 from newsprism.text.doc import Doc
-from newsprism.text.language import SUPPORTED
-from newsprism.text.mentions import Term, find_mentions
-from newsprism.text.names import name_key
+from newsprism.text.mentions import Term, entity_terms, number_terms
 from newsprism.text.sentences import sentence_spans
-from newsprism.text.terms import gram_bag
-from newsprism.text.words import lexicon
+from newsprism.text.times import find_times
 
 _MIN_MEANING = 0.6
-_MIN_WORDING = 0.3
 _MIN_CHARACTERS = 8
-_HASHED_DIMENSIONS = 2039
 _BLOCK = 1024
 
 
@@ -72,42 +67,40 @@ class Comparison:
 
 
 def explain(a: Doc, b: Doc, scores: Scores, model: Model) -> Comparison:
-    in_a, in_b, languages = find_mentions(a), find_mentions(b), (a.lang, b.lang)
+    """Both have been tagged whole. A score that one of them gives nothing to go by is left out."""
+    languages, terms = (a.lang, b.lang), (entity_terms(a), entity_terms(b))
+    names, places = (
+        [[one for one in own if (one.type == "place") == wanted] for own in terms] for wanted in (False, True)
+    )
+    dated = all(
+        doc.article.published or any(len(bag.keys) for bag in find_times(doc.words, doc.numbers, doc.lang))
+        for doc in (a, b)
+    )
+    founded = {"time": dated, "geography": all(places), "entities": all(terms)}
     return Comparison(
         a.article,
         b.article,
         languages,
-        scores,
+        replace(scores, **{name: None for name, given in founded.items() if not given}),  # type: ignore[arg-type]
         _matches(a.article, b.article, languages, model),
-        names=_overlap(in_a.names, in_b.names, _name_keys(a), _name_keys(b)),
-        places=_overlap(in_a.places, in_b.places, _keys(in_a.places), _keys(in_b.places)),
-        numbers=_overlap(in_a.numbers, in_b.numbers, _keys(in_a.numbers), _keys(in_b.numbers)),
+        *(_overlap(ours, theirs, languages) for ours, theirs in (names, places, map(number_terms, (a, b)))),
     )
 
 
-def _keys(terms: list[Term]) -> set[int | str]:
-    return {key for term in terms for key in term.keys}
-
-
-def _name_keys(doc: Doc) -> set[int | str]:
-    return {name_key(doc.words.words[i].folded) for i in doc.names}
-
-
-def _overlap(a: list[Term], b: list[Term], keys_a: set[int | str], keys_b: set[int | str]) -> Overlap:
-    """A term is shared if the other text has most of its words, or one of them alone, like a surname."""
-
-    def shared(terms: list[Term], others: list[Term], other_keys: set[int | str]) -> list[Term]:
-        single = {key for other in others if len(other.keys) == 1 for key in other.keys}
-        return [
-            term for term in terms if term.keys & single or 2 * len(term.keys & other_keys) > len(term.keys)
-        ]
-
-    from_a, from_b = shared(a, b, keys_b), shared(b, a, keys_a)
-    listed = _keys(from_a)
-    both = [*from_a, *(term for term in from_b if not term.keys & listed)]
-    common = {*from_a, *from_b}
-    only_a, only_b = (tuple(term.label for term in terms if term not in common) for terms in (a, b))
-    return Overlap(tuple(dict.fromkeys(term.label for term in both)), only_a, only_b)
+def _overlap(a: list[Term], b: list[Term], languages: tuple[str, str]) -> Overlap:
+    """A name is shared even if the tagger gave it another type."""
+    ours, theirs = (
+        {term.key.rpartition(":")[2]: term.label(lang) for term in terms}
+        for terms, lang in zip((a, b), languages, strict=True)
+    )
+    shared = (
+        max(name, theirs[key], key=lambda one: " " in one) for key, name in ours.items() if key in theirs
+    )
+    only_a, only_b = (
+        (name for key, name in own.items() if key not in other)
+        for own, other in ((ours, theirs), (theirs, ours))
+    )
+    return Overlap(*(tuple(dict.fromkeys(names)) for names in (shared, only_a, only_b)))
 
 
 def _passages(article: Article, lang: str) -> tuple[list[Passage], list[Passage]]:
@@ -125,42 +118,26 @@ def _matches(a: Article, b: Article, languages: tuple[str, str], model: Model) -
         if text_a and text_b
         else [(title_a + text_a, title_b + text_b)]
     )
-    matches = [
-        match for left, right in rounds if left and right for match in _mutual(left, right, languages, model)
-    ]
+    matches = [match for left, right in rounds if left and right for match in _mutual(left, right, model)]
     return tuple(sorted(matches, key=lambda match: -match.similarity))
 
 
-def _mutual(
-    left: list[Passage], right: list[Passage], languages: tuple[str, str], model: Model
-) -> list[Match]:
-    """Sentences that are each other's closest: in meaning or, where the encoder cannot tell, in wording."""
-    if SUPPORTED.issuperset(languages):
-        vectors = np.array(
-            list(map_chunks(partial(_meaning_vectors, model), left + right, "Comparing", unit="sentences"))
-        )
-        ours, theirs, floor = vectors[: len(left)], vectors[len(left) :], _MIN_MEANING
-    else:
-        ours = _wording_vectors(left, languages[0], model)
-        theirs, floor = _wording_vectors(right, languages[1], model), _MIN_WORDING
+def _mutual(left: list[Passage], right: list[Passage], model: Model) -> list[Match]:
+    """Sentences that are each other's closest in meaning."""
+    vectors = np.array(
+        list(map_chunks(partial(_meaning_vectors, model), left + right, "Comparing", unit="sentences"))
+    )
+    ours, theirs = vectors[: len(left)], vectors[len(left) :]
     backward = _closest(theirs, ours)
     return [
         Match(left[i], right[j], round(min(similarity, 1), 3))
         for i, j in enumerate(_closest(ours, theirs))
-        if backward[j] == i and (similarity := float(ours[i] @ theirs[j])) >= floor
+        if backward[j] == i and (similarity := float(ours[i] @ theirs[j])) >= _MIN_MEANING
     ]
 
 
 def _meaning_vectors(model: Model, passages: Sequence[Passage]) -> list[np.ndarray]:
     return list(encode(model.encoder, [split_pieces(passage.text) for passage in passages]))
-
-
-def _wording_vectors(passages: list[Passage], lang: str, model: Model) -> np.ndarray:
-    vectors = np.zeros((len(passages), _HASHED_DIMENSIONS), np.float32)
-    for vector, passage in zip(vectors, passages, strict=True):
-        grams = gram_bag(lexicon(lang, model).split(passage.text).words)
-        np.add.at(vector, grams.keys % _HASHED_DIMENSIONS, grams.weights)
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
 
 
 def _closest(ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:

@@ -69,34 +69,27 @@ def _rate_chunk(pairs: Sequence[tuple[bytes, bytes]], model: Model) -> list[dict
 
 
 class Scorer:
-    """Two heads: "full", and "lexical" for pairs with a language that the transformer does not know."""
-
     def __init__(self, model: Model) -> None:
         tensors, settings = model.load("similarity")
         self.dimensions: list[str] = [name.lower() for name in settings["dimensions"]]
-        self.features: dict[str, list[str]] = settings["features"]
+        self.features: list[str] = settings["features"]
         self._model = model
         self.floors: bool = settings["floors"]
-        self.heads = {name: Head.from_tensors(tensors, name) for name in self.features}
+        self.head = Head.from_tensors(tensors, "head")
 
     def rate(self, pairs: Sequence[tuple[Profile, Profile]]) -> list[dict[str, Any]]:
         """For each pair, the fields of its `Scores` but for the ids."""
-        ratings = np.empty((len(pairs), len(self.dimensions)))
         features = [pair_features(a, b, self._model.encoder) for a, b in pairs]
-        heads = ["full" if a.supported and b.supported else "lexical" for a, b in pairs]
-        for head in set(heads):
-            rows = [row for row, own in enumerate(heads) if own == head]
-            ratings[rows] = self._predict(head, [features[row] for row in rows])
-        return list(map(self._finish, pairs, features, ratings.tolist()))
+        return list(map(self._finish, pairs, features, self._predict(features).tolist()))
 
-    def _predict(self, head: str, features: list[dict[str, float]]) -> np.ndarray:
+    def _predict(self, features: list[dict[str, float]]) -> np.ndarray:
         try:
-            table = np.array([[row[name] for name in self.features[head]] for row in features])
+            table = np.array([[row[name] for name in self.features] for row in features])
         except KeyError as error:
             raise ModelError(
                 f"These weights need a feature {error} of another version. Refit them."
             ) from error
-        return self.heads[head].predict(table).clip(MOST_ALIKE, LEAST_ALIKE)
+        return self.head.predict(table).clip(MOST_ALIKE, LEAST_ALIKE)
 
     def _finish(
         self, pair: tuple[Profile, Profile], features: dict[str, float], ratings: list[float]

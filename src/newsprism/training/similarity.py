@@ -7,6 +7,7 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from sklearn.ensemble import HistGradientBoostingRegressor
+from sklearn.model_selection import GroupKFold
 
 from newsprism.article import Article
 from newsprism.errors import InputError
@@ -60,17 +61,9 @@ def fit_similarity(
         [[pair.ratings.get(name, pair.ratings["Overall"]) for name in dimensions] for pair in pairs]
     )
     importance = np.array([pair.weight for pair in pairs])
-    names = {
-        "full": list(features[0]),
-        "lexical": [name for name in features[0] if not name.startswith("lead")],
-    }
-    tables = {head: np.array([[row[name] for name in names[head]] for row in features]) for head in names}
-
-    tensors: dict[str, np.ndarray] = {}
-    for head, table in tables.items():
-        tensors |= _fit_head(table, names[head], targets, importance).tensors(head)
-
-    predicted = cross_validated(pairs, tables["full"], names["full"], targets)
+    names, table = list(features[0]), np.array([list(row.values()) for row in features])
+    tensors = _fit_head(table, names, targets, importance).tensors("head")
+    predicted = cross_validated(pairs, table, names, targets)
     whole = np.array([pair.weight == 1 and bool(pair.a.text and pair.b.text) for pair in pairs])
     whole = whole if whole.sum() >= MIN_PAIRS else importance == 1
     correlations = {
@@ -112,7 +105,7 @@ def cross_validated(
     return predicted
 
 
-def pair_folds(pairs: Sequence[RatedPair]) -> np.ndarray:
+def pair_folds(pairs: Sequence[RatedPair], count: int = _FOLDS) -> np.ndarray:
     """Pairs that share an article share a fold, unless that would leave too little to train on."""
     ends = np.unique([(pair.a.id, pair.b.id) for pair in pairs], return_inverse=True)[1].reshape(-1, 2)
     size = ends.max() + 1
@@ -122,7 +115,12 @@ def pair_folds(pairs: Sequence[RatedPair]) -> np.ndarray:
     groups = component[ends[:, 0]]
     if np.bincount(groups).max() > len(pairs) / 2:
         groups = np.unique(ends, axis=0, return_inverse=True)[1]
-    return np.random.default_rng(0).permutation(groups.max() + 1)[groups] % _FOLDS
+    folds = np.empty(len(pairs), int)
+    for fold, (_, rows) in enumerate(
+        GroupKFold(count, shuffle=True, random_state=0).split(ends, groups=groups)
+    ):
+        folds[rows] = fold
+    return folds
 
 
 def _fit_head(table: np.ndarray, names: list[str], targets: np.ndarray, importance: np.ndarray) -> Head:
