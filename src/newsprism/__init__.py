@@ -5,7 +5,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from newsprism.api import check, compare, evaluate, refit, score, stories, systems, train, verdicts
+    from newsprism.api import (
+        annotate,
+        annotations,
+        check,
+        compare,
+        evaluate,
+        refit,
+        score,
+        stories,
+        systems,
+        train,
+        verdicts,
+    )
     from newsprism.article import Article
     from newsprism.clustering.story import Story
     from newsprism.collection.feeds.settings import Polling
@@ -17,11 +29,14 @@ if TYPE_CHECKING:
     from newsprism.report.pages import write_html
     from newsprism.similarity.evidence import Comparison
     from newsprism.similarity.scorer import Scores
+    from newsprism.text.annotation import Annotation, Entity
 
 __all__ = [
+    "Annotation",
     "Article",
     "Collection",
     "Comparison",
+    "Entity",
     "Filter",
     "NewsprismError",
     "Polling",
@@ -29,6 +44,8 @@ __all__ = [
     "SkippedInput",
     "Story",
     "Verdict",
+    "annotate",
+    "annotations",
     "check",
     "compare",
     "evaluate",
@@ -48,7 +65,9 @@ os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 # Names load on first use, so that `newsprism --help` need not import NumPy.
 _HOMES = {
+    "Annotation": "text.annotation",
     "Article": "article",
+    "Entity": "text.annotation",
     "Collection": "collection.store",
     "Filter": "collection.storage.filters",
     "Polling": "collection.feeds.settings",

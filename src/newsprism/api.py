@@ -28,9 +28,11 @@ from newsprism.runtime.records import MappedSequence
 from newsprism.runtime.workers import Compute
 from newsprism.similarity.evidence import Comparison, explain
 from newsprism.similarity.scorer import Scores, score_pairs
+from newsprism.text.annotation import Annotation, annotation_job
 from newsprism.text.doc import Doc
 from newsprism.text.language import language_counts
 from newsprism.text.profile import Profile, profiles_of, spooled_profiles, warn_of_unsupported
+from newsprism.text.reading import tag_whole
 
 if TYPE_CHECKING:
     from newsprism.clustering.story import Story
@@ -96,7 +98,36 @@ def compare(
     packed = [profile.pack() for profile in profiles_of([first, second], model)]
     warn_of_unsupported(Counter([first.lang, second.lang]))
     [scores] = score_pairs([(0, 1)], [first.article.id, second.article.id], packed, model)
+    first, second = whole = [Doc(doc.article, model, doc.lang) for doc in (first, second)]
+    tag_whole(whole, model)
     return explain(first, second, scores, model)
+
+
+def annotate(
+    articles: Articles,
+    *,
+    system: Location | None = None,
+    device: str = "cpu",
+    cluster: str | None = None,
+    **reading: Unpack[ReadArguments],
+) -> list[Annotation]:
+    """Give each article's topic, kind and main countries, and the names in it."""
+    return list(annotations(articles, system=system, device=device, cluster=cluster, **reading))
+
+
+def annotations(
+    articles: Articles,
+    *,
+    system: Location | None = None,
+    device: str = "cpu",
+    cluster: str | None = None,
+    **reading: Unpack[ReadArguments],
+) -> Iterator[Annotation]:
+    """`annotate`, an article at a time."""
+    job = annotation_job(model_for(system), Compute(device, cluster))
+    with job.results(listed := _read(articles, ReadOptions(**reading, dates=False))) as records:
+        for row, article in enumerate(listed):
+            yield Annotation.unpack(article.id, records[row])
 
 
 def check(

@@ -33,6 +33,12 @@ def score(body: PairsToScore) -> list[dict[str, Any]]:
     ]
 
 
+@router.post("/annotate")
+def annotate(articles: Many) -> list[dict[str, Any]]:
+    """Each article's topic, kind and main countries, and the names in it."""
+    return [one.to_dict() for one in api.annotate(strictly_read(articles))]
+
+
 @router.post("/check")
 def check(articles: Many) -> list[dict[str, Any]]:
     """Say how each article reads: like satire, a hoax or propaganda, with no warning signs, or unsure."""
