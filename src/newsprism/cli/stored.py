@@ -35,6 +35,9 @@ _FILTERS = {
     "lang": ("CODE", "Only articles in this language. Repeat it for several."),
     "source": ("NAME", "Only articles from this outlet. Repeat it for several."),
     "country": ("CODE", "Only articles about this country. Repeat it for several."),
+    "topic": ("TOPIC", "Only articles on this topic, such as sport or health. Repeat it for several."),
+    "kind": ("KIND", "Only news, opinion, roundup or evergreen. Repeat it for several."),
+    "entity": ("NAME", "Only articles with this among their main names. Repeat it for several."),
 }
 
 

@@ -26,7 +26,7 @@ class Query:
         self.profile = Profile.unpack(profiles_of([doc], model)[0].pack())
         self.entry = index_entries([self.profile])
         keys = []
-        if len(words) in _SHORT_QUERY and self.profile.supported:
+        if len(words) in _SHORT_QUERY:
             keys = list(
                 dict.fromkeys([max(words, key=lambda word: word.rarity), *(w for w in words[1:] if w.proper)])
             )

@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from datetime import date, datetime
 from pathlib import Path
 from typing import Any, Self, Unpack
@@ -26,6 +26,7 @@ from newsprism.collection.storage import imports, sightings, versions, views
 from newsprism.collection.storage.contents import (
     article_count,
     load_article,
+    load_subjects,
     load_verdict,
     row_of,
     rows_before,
@@ -79,7 +80,8 @@ class Collection:
         self._index = Index(self.model.encoder.width)
         self._storer = Storer(self._database, self._index, self.model)
         self._adder = Adder(self._database, self._storer)
-        self._update_profiles = Reindexer(self._database, self.model).update_profiles
+        self.reindexer = Reindexer(self._database, self.model)
+        self._update_profiles = self.reindexer.update_profiles
         self.feeds = Subscriptions(self._database)
         self.trackers = Trackers(self._database, self._index, self.model)
         if breadth is not None and breadth != self.breadth:
@@ -237,11 +239,16 @@ class Collection:
         with self._database.read() as connection:
             return views.entry_at(connection, row_of(connection, id_))
 
+    def subjects(self, id_: str) -> dict[str, Any]:
+        """An article's `topic`, `kind`, main `countries` and main `entities`."""
+        with self._reading(subjects=True) as connection:
+            return load_subjects(connection, row_of(connection, id_))
+
     def entries(
         self, story: str | None = None, *, where: Filter = Filter(), limit: int = 100, offset: int = 0
     ) -> list[views.Entry]:
         """A story's articles by date, or all articles in the order that they were added."""
-        with self._database.read() as connection:
+        with self._reading(where.by_subject) as connection:
             return views.entries(
                 connection, story_number(connection, story) if story else None, where, (limit, offset)
             )
@@ -265,7 +272,7 @@ class Collection:
     ) -> list[Story]:
         """The stories with an article that passes `where`. Only "new" and "largest" have single reports."""
         after = created_after.timestamp() if created_after else 0
-        with self._database.read() as connection:
+        with self._reading(where.by_subject) as connection:
             return views.Stories(self._database, connection, languages).page(
                 order, where, (limit, offset), after
             )
@@ -302,7 +309,11 @@ class Collection:
         """Articles, the best first. "auto" is exact for a query with AND, OR or NOT, or wholly in quotes."""
         if limit < 1 or offset < 0:
             raise InputError("A search's limit must be at least 1, and its offset at least 0.")
-        self._update_profiles()
+        if self.reindexer.progress and isinstance(query, str):
+            # Until then there are only the words to go by.
+            mode = "exact"
+        else:
+            self._update_profiles()
         with self._database.read() as connection:
             best = best_matches(connection, self._index, query, mode, where, limit + offset, self.model)
             return views.scored_entries(connection, dict(best[offset:]))
@@ -349,12 +360,12 @@ class Collection:
 
     def rows(self, *, where: Filter = Filter()) -> Iterator[dict[str, Any]]:
         """Every article with its story and its own columns, as the collection stood at the first."""
-        with self._database.read() as connection:
+        with self._reading(subjects=True) as connection:
             yield from views.export_rows(connection, views.own_columns(connection), where)
 
     def export(self, path: str | os.PathLike[str], *, where: Filter = Filter()) -> None:
         check_destination(Path(path), [self._database.path], OUTPUT_SUFFIXES)
-        with self._database.read() as connection:
+        with self._reading(subjects=True) as connection:
             own = views.own_columns(connection)
             write_rows(
                 views.export_rows(connection, own, where), [*views.EXPORT_COLUMNS, *own.values()], Path(path)
@@ -384,6 +395,12 @@ class Collection:
         self.search(sample, limit=1)
         Query(sample.text, self.model)
         list(default_checker(self.model).stream([sample]))
+
+    def _reading(self, subjects: bool) -> AbstractContextManager[Connection]:
+        """Topics and names come from the profiles. A server shows those that it has so far."""
+        if subjects and not self.reindexer.progress:
+            self._update_profiles()
+        return self._database.read()
 
     @contextmanager
     def _editing(self) -> Iterator[Editor]:

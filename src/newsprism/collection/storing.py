@@ -18,12 +18,12 @@ from newsprism.text.profile import profile_job
 # Larger batches share more of the work of placing, and keep other writers waiting for longer.
 BATCH = 512
 
-Profiled = Mapping[tuple[str, str | None], bytes]
+Profiled = Mapping[tuple[str | None, ...], bytes]
 """Packed profiles that were made before the lock was taken, by `profile_key`."""
 
 
-def profile_key(article: Article) -> tuple[str, str | None]:
-    return article.fingerprint, article.lang
+def profile_key(article: Article) -> tuple[str | None, ...]:
+    return article.fingerprint, article.lang, article.host, article.source
 
 
 class Storer:

@@ -105,6 +105,7 @@ def article(id: str, collection: TheCollection) -> dict[str, Any]:
         "lang": entry.lang,
         "copy_of": entry.copy_of,
         "copy_is_later": entry.copy_is_later,
+        **collection.subjects(id),
     }
 
 

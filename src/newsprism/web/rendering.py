@@ -46,6 +46,7 @@ def render(
         .render(
             **context,
             asked=asked,
+            rereading=site.collection.reindexer.progress,
             path=request.url.path,
             here=address(request.url.path, **asked),
             is_filtered=any(asked.get(name) for name in _FILTERS),

@@ -4,6 +4,7 @@ import gc
 import socket
 import sys
 import threading
+from functools import partial
 from importlib import resources
 from importlib.metadata import version
 
@@ -17,7 +18,7 @@ from starlette.exceptions import HTTPException
 from newsprism.catalogue import import_research
 from newsprism.collection.feeds.settings import Polling
 from newsprism.collection.store import Collection
-from newsprism.errors import InputError, NewsprismError, NotFound, StorageError
+from newsprism.errors import Busy, InputError, NewsprismError, NotFound, StorageError
 from newsprism.web import api_collection, api_following, api_verbs, input_pages, search_pages, story_pages
 from newsprism.web.guard import Guard, is_loopback
 from newsprism.web.rendering import render
@@ -50,7 +51,7 @@ def _explain(request: Request, error: Exception) -> Response:
         faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()[:5])
         status, message = 422, "; ".join(faults)
     else:
-        statuses = ((NotFound, 404), (ValueError, 422), (StorageError, 507), (Exception, 500))
+        statuses = ((NotFound, 404), (Busy, 503), (ValueError, 422), (StorageError, 507), (Exception, 500))
         status, message = next(status for kind, status in statuses if isinstance(error, kind)), str(error)
     message = message.encode(errors="replace").decode()
     if request.url.path.startswith("/api/"):
@@ -87,8 +88,10 @@ def serve(
         site.translator = translation.Translator(
             translation.DEFAULT_MODEL if translator == "default" else translator
         )
-    collection.warm_up()
-    threading.Thread(target=collection.watch, args=[how], kwargs={"stop": stop}, daemon=True).start()
+    watch = partial(collection.watch, how, stop=stop)
+    if not collection.reindexer.in_background(then=watch):
+        collection.warm_up()
+        threading.Thread(target=watch, daemon=True).start()
     config = uvicorn.Config(
         create_app(site, token), log_level="warning", access_log=False, timeout_graceful_shutdown=3
     )

@@ -39,9 +39,17 @@ _Several = Annotated[tuple[str, ...], Query()]
 
 
 async def _filter(
-    since: str = "", until: str = "", lang: _Several = (), source: _Several = (), country: _Several = ()
+    since: str = "",
+    until: str = "",
+    lang: _Several = (),
+    source: _Several = (),
+    country: _Several = (),
+    topic: _Several = (),
+    kind: _Several = (),
+    entity: _Several = (),
 ) -> Filter:
-    return Filter(since=since, until=until, lang=lang, source=source, country=country)
+    subjects = {"country": country, "topic": topic, "kind": kind, "entity": entity}
+    return Filter(since=since, until=until, lang=lang, source=source, **subjects)
 
 
 TheSite = Annotated[Site, Depends(_site)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from sqlite3 import Connection
+from typing import Any
 
 from newsprism.article import Article
 from newsprism.clustering.candidates import index_entries
@@ -11,7 +12,8 @@ from newsprism.credibility.verdict import Verdict
 from newsprism.errors import NotFound
 from newsprism.model import Model
 from newsprism.runtime.records import MappedSequence
-from newsprism.text.places import main_countries
+from newsprism.text.countries import main_countries
+from newsprism.text.mentions import unpack_key_terms
 from newsprism.text.profile import Profile, profile_version
 
 
@@ -57,12 +59,34 @@ class NewProfiles:
 
     def save(self, connection: Connection, rows: Sequence[int], model: Model) -> None:
         version = profile_version(model)
-        for row, packed, profile, entry in zip(rows, self._packed, self.profiles, self.entries, strict=True):
+        for row, packed, entry in zip(rows, self._packed, self.entries, strict=True):
             connection.execute("INSERT OR REPLACE INTO profiles VALUES (?, ?, ?)", (row, version, packed))
             connection.execute("INSERT OR REPLACE INTO index_entries VALUES (?, ?)", (row, entry.tobytes()))
-            connection.execute("DELETE FROM countries WHERE row = ?", [row])
-            countries = [(row, code) for code in main_countries(profile.places)]
-            connection.executemany("INSERT INTO countries VALUES (?, ?)", countries)
+        for row, profile, codes in zip(
+            rows, self.profiles, main_countries(self.profiles, model), strict=True
+        ):
+            _save_subjects(connection, row, profile, codes)
+
+
+def _save_subjects(connection: Connection, row: int, profile: Profile, countries: list[str]) -> None:
+    connection.execute(
+        "UPDATE articles SET topic = ?, kind = ? WHERE row = ?", (profile.topic, profile.kind, row)
+    )
+    for table in ("countries", "names"):
+        connection.execute(f"DELETE FROM {table} WHERE row = ?", [row])
+    connection.executemany("INSERT INTO countries VALUES (?, ?)", [(row, code) for code in countries])
+    terms = enumerate(unpack_key_terms(profile.key_terms))
+    names = [(row, rank, term.type, term.label(profile.lang), term.key) for rank, term in terms]
+    connection.executemany("INSERT INTO names VALUES (?, ?, ?, ?, ?)", names)
+
+
+def load_subjects(connection: Connection, row: int) -> dict[str, Any]:
+    """An article's topic, kind, main countries and main names."""
+    names = connection.execute("SELECT type, name, key FROM names WHERE row = ? ORDER BY rank", [row])
+    return dict(connection.execute("SELECT topic, kind FROM articles WHERE row = ?", [row]).fetchone()) | {
+        "countries": column(connection, "SELECT country FROM countries WHERE row = ?", row),
+        "entities": list(map(dict, names)),
+    }
 
 
 def load_verdict(connection: Connection, row: int, version: str) -> Verdict | None:
@@ -95,6 +119,15 @@ def rows_of(connection: Connection, story: int | None, ids: Iterable[str]) -> li
     return column(connection, f"SELECT row FROM articles WHERE story = ? OR id {AMONG}", story, listed(ids))
 
 
-def stale_rows(connection: Connection, model: Model, limit: int = -1) -> list[int]:
-    query = "SELECT row FROM profiles WHERE version < ?1 OR version > ?1 LIMIT ?2"
-    return column(connection, query, profile_version(model), limit)
+def stale_rows(connection: Connection, model: Model) -> list[int]:
+    """Those that another model profiled, story by story from the latest."""
+    query = """SELECT row FROM articles
+        WHERE row IN (SELECT row FROM profiles WHERE version < ?1 OR version > ?1) ORDER BY story DESC, row"""
+    return column(connection, query, profile_version(model))
+
+
+def stories_all_read(connection: Connection, rows: Iterable[int], model: Model) -> list[int]:
+    """Those of these rows' stories in which no profile is stale."""
+    query = f"""SELECT DISTINCT story FROM articles own WHERE row {AMONG} AND NOT EXISTS (
+        SELECT 1 FROM articles JOIN profiles USING (row) WHERE story = own.story AND version != ?)"""
+    return column(connection, query, listed(rows), profile_version(model))

@@ -7,7 +7,7 @@ from typing import Literal
 
 from newsprism.collection.storage.database import AMONG, listed
 
-Facet = Literal["day", "country", "language", "source"]
+Facet = Literal["day", "country", "language", "source", "topic", "kind"]
 FACETS: tuple[Facet, ...] = ("day", "country", "language", "source")
 
 UNDATED = "undated"
@@ -25,6 +25,8 @@ _FACETS = {
     "country": ("countries", "country", "SELECT count(*) FROM countries WHERE country = key"),
     "language": ("articles", "lang", "SELECT count(*) FROM articles WHERE lang = key"),
     "source": ("articles", "outlet", "SELECT count(*) FROM articles WHERE outlet = key"),
+    "topic": ("articles", "topic", "SELECT count(*) FROM articles WHERE topic = key"),
+    "kind": ("articles", "kind", "SELECT count(*) FROM articles WHERE kind = key"),
 }
 
 

@@ -1,4 +1,4 @@
-"""Narrow a list or a search by date, language, source and country."""
+"""Narrow a list or a search by date, language, source, country, topic, kind and name."""
 
 import re
 from collections.abc import Sequence
@@ -12,14 +12,16 @@ from babel import Locale
 from newsprism.article.dates import AmbiguousDate, parse_date
 from newsprism.collection.storage.database import column
 from newsprism.errors import InputError
+from newsprism.text.entities import keys_of
 from newsprism.text.language import UNDETERMINED, language_code
+from newsprism.text.topics import KINDS, TOPICS
 
 
 @dataclass(frozen=True, kw_only=True)
 class Filter:
     """Both dates are included. An undated article counts by the day that it was added.
 
-    Of several languages, sources or countries, any will do.
+    Of several values for one field, any will do.
     """
 
     since: str | date | None = None
@@ -28,6 +30,14 @@ class Filter:
     source: str | Sequence[str] | None = None
     country: str | Sequence[str] | None = None
     """A country that the article is about: its ISO code or its English name."""
+    topic: str | Sequence[str] | None = None
+    kind: str | Sequence[str] | None = None
+    entity: str | Sequence[str] | None = None
+    """One of the article's main names, in any spelling; or its key."""
+
+    @property
+    def by_subject(self) -> bool:
+        return any(map(_given, (self.topic, self.kind, self.entity)))
 
     def condition(self, table: str = "articles") -> tuple[str, list[object]]:
         """SQL that is true of the wanted articles, and its values."""
@@ -47,6 +57,13 @@ class Filter:
         if codes := [_known("country", one, _country_code(one)) for one in _given(self.country)]:
             found = f"SELECT 1 FROM countries WHERE countries.row = {table}.row AND country {_one_of(codes)}"
             tests[f"EXISTS ({found})"] = codes
+        for field, known in (("topic", TOPICS), ("kind", KINDS)):
+            if unknown := set(wanted := [one.lower() for one in _given(getattr(self, field))]) - set(known):
+                raise InputError(f"{min(unknown)!r} is not a {field}. Choose from: {', '.join(known)}")
+            if wanted:
+                tests[f"{table}.{field} {_one_of(wanted)}"] = wanted
+        if keys := [key for name in _given(self.entity) for key in keys_of(name)]:
+            tests[f"{table}.row IN (SELECT row FROM names WHERE key {_one_of(keys)})"] = keys
         return " AND ".join(tests) or "1", [value for values in tests.values() for value in values]
 
 

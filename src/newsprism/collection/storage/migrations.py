@@ -214,6 +214,18 @@ _FORMAT_3 = """
     UPDATE settings SET unswept = EXISTS (SELECT 1 FROM changes);
     UPDATE stories SET headline = '', names = '[]' WHERE merged_into IS NOT NULL;
 """
+_FORMAT_4 = """
+    ALTER TABLE articles ADD COLUMN topic TEXT;
+    ALTER TABLE articles ADD COLUMN kind TEXT;
+    CREATE INDEX articles_by_topic ON articles (topic);
+    CREATE INDEX articles_by_kind ON articles (kind);
+    -- An article's main names, the most prominent first.
+    CREATE TABLE names (
+        row INTEGER REFERENCES articles ON DELETE CASCADE, rank INTEGER,
+        type TEXT NOT NULL, name TEXT NOT NULL, key TEXT NOT NULL, PRIMARY KEY (row, rank)
+    ) WITHOUT ROWID;
+    CREATE INDEX names_by_key ON names (key);
+"""
 
 
 def _run(connection: Connection, script: str) -> None:
@@ -237,4 +249,13 @@ def m003_imports_and_identity(connection: Connection) -> None:
     fill(connection)
 
 
-MIGRATIONS = (m001_articles_and_stories, m002_stories_that_split, m003_imports_and_identity)
+def m004_topics_and_names(connection: Connection) -> None:
+    _run(connection, _FORMAT_4)
+
+
+MIGRATIONS = (
+    m001_articles_and_stories,
+    m002_stories_that_split,
+    m003_imports_and_identity,
+    m004_topics_and_names,
+)

@@ -13,7 +13,8 @@ _ARTICLES_DESCRIBED = 12
 _COOLING_SECONDS = 2 * 86400
 
 
-def sum_up(connection: Connection, story: int) -> None:
+def sum_up(connection: Connection, story: int, anew: bool = False) -> None:
+    """`anew` is for when its articles are the same, and their profiles are not."""
     articles, texts, outlets, fresh = connection.execute(
         "SELECT count(*), sum(original IS NULL), count(DISTINCT outlet), max(fresh) "
         "FROM articles WHERE story = ?",
@@ -34,7 +35,7 @@ def sum_up(connection: Connection, story: int) -> None:
     query = """SELECT row FROM articles WHERE story = ? AND original IS NULL
         ORDER BY lang = ? DESC, published IS NULL, time DESC, row LIMIT ?"""
     sample = column(connection, query, story, languages[0], _ARTICLES_DESCRIBED)
-    if [listed(sample)] != column(connection, "SELECT sample FROM stories WHERE number = ?", story):
+    if anew or [listed(sample)] != column(connection, "SELECT sample FROM stories WHERE number = ?", story):
         loaded = ((load_article(connection, row), load_profile(connection, row)) for row in sample)
         seen = describe(
             [(Member(article, profile.lang, None, False), profile) for article, profile in loaded]

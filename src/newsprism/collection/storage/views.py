@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from newsprism.clustering.reprints import came_later
 from newsprism.clustering.story import Member, Story
-from newsprism.collection.storage.contents import load_article
+from newsprism.collection.storage.contents import load_article, load_subjects
 from newsprism.collection.storage.database import AMONG, Database, column, listed
 from newsprism.collection.storage.filters import Filter
 from newsprism.runtime.records import Deferred
@@ -19,7 +19,7 @@ Order = Literal["top", "growing", "new", "largest", "dismissed"]
 
 EXPORT_COLUMNS = (
     *("id", "title", "text", "story", "lang", "published", "source", "url", "keywords", "topics", "image"),
-    *("partial", "copy_of", "roundup", "added", "copy_is_later"),
+    *("partial", "copy_of", "roundup", "added", "copy_is_later", "topic", "kind", "countries", "entities"),
 )
 _ENTRIES = """
     SELECT articles.*, stories.id AS story_id,
@@ -61,6 +61,8 @@ class Entry:
     added: datetime
     copy_is_later: bool
     """The dates show that it came after `copy_of`. Otherwise either may be the reprint."""
+    topic: str | None
+    kind: str | None
     score: float | None = None
     """In a search, how well it matches: the higher the better."""
 
@@ -88,7 +90,7 @@ def _date(spelled: str | None) -> datetime | None:
 def _entry(row: Row) -> Entry:
     shown = (row["headline"], row["lang"], _date(row["published"]), row["outlet"], row["url"])
     found = (row["copy_of"], bool(row["roundup"]), utc(row["added"]), _copy_is_later(row))
-    return Entry(row["id"], row["story_id"], *shown, *found)
+    return Entry(row["id"], row["story_id"], *shown, *found, row["topic"], row["kind"])
 
 
 def _copy_is_later(row: Row) -> bool:
@@ -194,7 +196,7 @@ def export_rows(connection: Connection, own: dict[str, str], where: Filter) -> I
         given = json.loads(column(connection, "SELECT article FROM contents WHERE row = ?", row["row"])[0])
         found = {"story": row["story_id"], "lang": given["lang"] or row["lang"], "copy_of": row["copy_of"]}
         found |= {"roundup": bool(row["roundup"]), "added": utc(row["added"]).isoformat(timespec="seconds")}
-        found["copy_is_later"] = _copy_is_later(row)
+        found |= {"copy_is_later": _copy_is_later(row), **load_subjects(connection, row["row"])}
         yield {name: (given | found)[name] for name in EXPORT_COLUMNS} | {
             own[key]: cell for key, cell in given["extra"].items()
         }
