@@ -40,7 +40,7 @@ docs: .venv/installed-dev
 benchmark: .venv/installed-dev .venv-peer/installed
 	$(BIN)/python benchmarks/accuracy.py $(DATA)
 	$(BIN)/python benchmarks/stream.py $(DATA)
-	$(BIN)/python benchmarks/encoder.py $(DATA)
+	for name in annotation languages encoder teachers; do $(BIN)/python benchmarks/$$name.py $(DATA) || exit; done
 	$(BIN)/python benchmarks/credibility.py $(DATA)
 	$(BIN)/python benchmarks/speed.py $(DATA) .venv-peer/bin/python
 

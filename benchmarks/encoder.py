@@ -1,6 +1,5 @@
 """What the tuned encoder keeps of the base model, and what each part of the default earns."""
 
-from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -11,14 +10,11 @@ from safetensors.torch import load_file
 import newsprism
 from newsprism.encoder.pieces import split_pieces
 from newsprism.encoder.source import WEIGHTS_FILE, model_files
-from newsprism.encoder.vectors import encode
 from newsprism.evaluation.ratings import bootstrap, interval
 from newsprism.formats.options import ReadOptions
 from newsprism.formats.pairs import read_pairs
 from newsprism.model import Model
 from newsprism.research.encoder.network import Network
-from newsprism.text.doc import readable_text
-from newsprism.text.language import SUPPORTED
 from newsprism.text.tone import TONES
 from newsprism.training.data import content_only, rate_pairs, rated_pairs
 from newsprism.training.metrics import pearson
@@ -37,39 +33,8 @@ PARTS = {
 @torch.no_grad()
 def base_vectors(articles: list[newsprism.Article]) -> np.ndarray:
     """Untuned MiniLM, with all twelve layers, on its usual 128 tokens."""
-    network = Network(load_file(model_files()[WEIGHTS_FILE]), range(12))
-    return network([split_pieces(article.full_text)[:126] for article in articles]).numpy()
-
-
-def ntrex(data: Path, folder: Path) -> None:
-    by_language = defaultdict(dict)
-    for article in read(data / "stories/ntrex.jsonl.gz"):
-        by_language[article.lang][article.extra["document"]] = article
-    languages = [lang for lang in by_language if lang.split("-")[0] in SUPPORTED]
-    articles = [
-        by_language[lang][story]
-        for lang in ["en", *sorted(set(languages) - {"en"})]
-        for story in by_language["en"]
-    ]
-    size, found = len(by_language["en"]), []
-    right = np.arange(size, len(articles)) % size
-    for vectors in (
-        base_vectors(articles),
-        encode(Model().encoder, [split_pieces(readable_text(a)) for a in articles]),
-    ):
-        nearest = np.argsort(-vectors[size:] @ vectors[:size].T, axis=1)[:, :5]
-        found.append(nearest[:, 0] == right)
-    pairs = [(articles[row].id, articles[i].id) for row, five in enumerate(nearest, size) for i in five]
-    overall = np.reshape(
-        [scores.overall for scores in newsprism.score(pairs, map(content_only, articles))], (-1, 5)
-    )
-    found.append(nearest[range(len(nearest)), overall.argmin(axis=1)] == right)
-    print("NTREX, percent that find the original: MiniLM's vector; ours; `score` among our five nearest")
-    shares = 100 * np.reshape(found, (3, -1, size)).mean(axis=2)
-    for lang, row in zip(
-        [*sorted(set(languages) - {"en"}), "mean"], [*shares.T, shares.mean(axis=1)], strict=True
-    ):
-        print(f"  {lang:6}", *(f"{share:5.1f}" for share in row))
+    network = Network(load_file(model_files()[WEIGHTS_FILE]), 12).with_base_layers()
+    return network([split_pieces(article.full_text)[:126] for article in articles]).vectors.numpy()
 
 
 def headlines(data: Path, folder: Path) -> None:
@@ -112,4 +77,4 @@ def ablation(data: Path, folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(__doc__, ntrex, headlines, ablation)
+    main(__doc__, headlines, ablation)

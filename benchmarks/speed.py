@@ -31,6 +31,21 @@ def save_articles(data: Path, pairs: Path, texts: Path) -> list[newsprism.Articl
     return articles
 
 
+def peer_model(peer_python: str) -> Path:
+    if not (int8 := Path("build/peer-int8")).exists():
+        run(peer_python, HERE / "peer_export.py", REPOSITORY, int8)
+    return int8
+
+
+def time_stream(data: Path, peer_python: str, folder: Path) -> None:
+    articles, output = newsprism.read(data / "stream/report.jsonl.xz"), folder / "out.jsonl"
+    rows = ({"id": a.id, "title": a.title, "text": a.text, "published": a.published} for a in articles)
+    texts, int8 = save(folder / "stream.jsonl", rows), peer_model(peer_python)
+    ours = throughput("stories", len(articles), NEWSPRISM, "stories", texts, "-o", output)
+    theirs = throughput("the peer", len(articles), peer_python, HERE / "peer_stories.py", int8, texts, output)
+    print(f"stories is {ours / theirs:.2f} times as fast")
+
+
 def time_matching(data: Path, peer_python: str, folder: Path) -> None:
     pairs, texts, output = data / "semeval/train.csv", folder / "articles.jsonl", folder / "out.jsonl"
     articles = save_articles(data, pairs, texts)
@@ -40,14 +55,22 @@ def time_matching(data: Path, peer_python: str, folder: Path) -> None:
     latency("--help", NEWSPRISM, "--help")
     latency("compare, JSON files", NEWSPRISM, "compare", *downloaded)
     latency("compare, web pages", NEWSPRISM, "compare", *sorted(data.glob("html/*.html.gz"))[:2])
-    int8 = Path("build/peer-int8")
-    if not int8.exists():
-        run(peer_python, HERE / "peer_export.py", REPOSITORY, int8)
+    int8 = peer_model(peer_python)
     ours = throughput("score", len(articles), NEWSPRISM, "score", pairs, texts, "-o", output)
     theirs = throughput(
         "the peer, int8 ONNX", len(articles), peer_python, HERE / "peer.py", int8, pairs, texts, output
     )
     print(f"score is {ours / theirs:.2f} times as fast")
+    # ONNX Runtime has no such switch, so this ratio is the least that it would be on such a processor.
+    held = (
+        "env",
+        "CT2_FORCE_CPU_ISA=AVX2",
+        "ONEDNN_MAX_CPU_ISA=AVX2",
+        "OPENBLAS_CORETYPE=Haswell",
+        NEWSPRISM,
+    )
+    older = throughput("score, held to AVX2", len(articles), *held, "score", pairs, texts, "-o", output)
+    print(f"held to AVX2, while the peer is not, {older / theirs:.2f} times")
     grouping = throughput("stories", len(articles), NEWSPRISM, "stories", texts, "-o", output)
     adding = throughput("add", len(articles), NEWSPRISM, "add", texts, "--db", folder / "news.db")
     print(f"add runs at {adding / grouping:.0%} of the rate of stories")
@@ -76,7 +99,7 @@ def time_sbert(data: Path, peer_python: str, folder: Path) -> None:
 
 
 def main() -> None:
-    jobs = {"matching": time_matching, "checking": time_checking, "sbert": time_sbert}
+    jobs = {"matching": time_matching, "stream": time_stream, "checking": time_checking, "sbert": time_sbert}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("peer_python", help="the Python of an environment with sentence-transformers")
