@@ -3,7 +3,10 @@
 import argparse
 import logging
 import re
+import tempfile
 from pathlib import Path
+
+from first_encoder import first_encoder
 
 from newsprism.api import fit_parts
 from newsprism.article import Article
@@ -36,9 +39,12 @@ def sources(data: Path) -> Sources:
     return Sources.found_in(data)._replace(
         pairs=data / "semeval",
         stories=sorted(data.glob("stories/gun-violence.*")),
+        names=sorted(data.glob("names/commercial/train-*")),
+        diseases=[data / "outbreaks/band-train.jsonl.gz"],
+        disease_names=[data / "outbreaks/disease-names-biocaster.jsonl.gz"],
+        places=[data / f"places/{name}.jsonl.gz" for name in ("lgl", "geowebnews", "ina-geoparser")],
         floors=True,
         publisher_of=publisher_of,
-        unseen=from_test_publisher,
     )
 
 
@@ -49,4 +55,8 @@ if __name__ == "__main__":
     parser.add_argument("--only", choices=["similarity", "stories", "credibility", "encoder"])
     given = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(message)s")
-    fit_parts(sources(given.data), Model(given.out), given.only, ReadOptions())
+    with tempfile.TemporaryDirectory() as scratch:
+        data = sources(given.data)
+        if given.only == "encoder":
+            data = data._replace(start=first_encoder(Path(scratch)))
+        fit_parts(data, Model(given.out), given.only, ReadOptions())

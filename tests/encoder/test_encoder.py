@@ -6,7 +6,8 @@ import pytest
 from invented import many_rows
 
 import newsprism
-from newsprism.encoder.pieces import encoder_ids, split_pieces, tokenizer
+from newsprism.encoder.changes import unpacked_changes
+from newsprism.encoder.pieces import encoder_ids, piece_shapes, split_pieces, tokenizer
 from newsprism.encoder.source import PIECES_FILE, REPOSITORY, REVISION, WEIGHTS_FILE, model_files
 from newsprism.encoder.truncation import MAX_PIECES, pieces_read
 from newsprism.encoder.vectors import encode
@@ -29,19 +30,25 @@ def test_vectors_agree_with_the_reference_implementation(texts):
     import torch
     from transformers import AutoModel, AutoTokenizer
 
-    from newsprism.research.encoder.network import BASE_NAMES
+    from newsprism.research.encoder.network import BERT_NAMES
 
     tensors, settings = Model().load("encoder")
     bert = AutoModel.from_pretrained(REPOSITORY, revision=REVISION, num_hidden_layers=settings["layers"])
     shipped = {}
     for layer, (name, parts), kind in product(
-        range(settings["layers"]), BASE_NAMES.items(), ("weight", "bias")
+        range(settings["layers"]), BERT_NAMES.items(), ("weight", "bias")
     ):
         tensor = tensors[f"layers.{layer}.{name}.{kind}"]
         tensor = tensor * tensors[f"layers.{layer}.{name}.step"] if tensor.ndim == 2 else tensor
         for part, block in zip(parts, np.split(tensor, len(parts)), strict=True):
             shipped[f"encoder.layer.{layer}.{part}.{kind}"] = torch.tensor(block)
     bert.load_state_dict(bert.state_dict() | shipped)
+    table, (rows, changes) = (
+        bert.embeddings.word_embeddings.weight.detach().numpy(),
+        unpacked_changes(tensors),
+    )
+    table[rows] += changes
+    table += tensors["shapes.weight"][piece_shapes()]
 
     tokenizer, cosines = AutoTokenizer.from_pretrained(REPOSITORY, revision=REVISION), []
     for text in texts:
@@ -69,9 +76,11 @@ def test_a_long_text_loses_its_little_words_and_keeps_its_numbers():
 def test_the_training_recipe_runs(write, tmp_path, monkeypatch):
     from newsprism.research.encoder import recipe
 
+    monkeypatch.setattr(recipe.languages, "phrases", list)
     monkeypatch.setattr(recipe, "STEPS", dict.fromkeys(recipe.STEPS, 2))
-    rows = [row | {"label": "trusted"} for row in many_rows(90)]
-    write("data/credibility/train/a.jsonl", rows)
+    rows = many_rows(90)
+    pairs = (("Kivuko kimezama", "A ferry has sunk"), ("Mvua inanyesha", "It is raining"))
+    write("data/languages/train/sw.jsonl", [{"lang": "sw", "text": a, "english": b} for a, b in pairs * 9])
     write("data/articles.jsonl", rows)
     ratings = [1 if number % 3 < 2 else 4 for number in range(0, 88, 2)]
     write(

@@ -98,8 +98,12 @@ def test_sbert_is_the_cosine_of_the_reference_vectors(examples):
     [scores] = newsprism.score(
         [[a.id for a in pair]], pair, system="sbert", settings={"backbone": REPOSITORY}
     )
-    base = Network(load_file(model_files()[WEIGHTS_FILE]), range(12))
-    a, b = base([split_pieces(f"{article.title} {article.text}")[:126] for article in pair]).detach().numpy()
+    base = Network(load_file(model_files()[WEIGHTS_FILE]), 12).with_base_layers()
+    a, b = (
+        base([split_pieces(f"{article.title} {article.text}")[:126] for article in pair])
+        .vectors.detach()
+        .numpy()
+    )
     assert scores.similarity == pytest.approx(a @ b, abs=0.02)
 
 

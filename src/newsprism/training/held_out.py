@@ -23,6 +23,19 @@ def held_out_tensors(pairs: Sequence[RatedPair], cosines: np.ndarray) -> dict[st
     return {"held_out.keys": keys, "held_out.cosines": cosines[first].astype(np.float32)}
 
 
+def unflattered(
+    cosines: np.ndarray, earlier: np.ndarray, honest: np.ndarray, ratings: Sequence[float]
+) -> np.ndarray:
+    """An encoder's `cosines`, less what it remembers from an earlier one that was tuned on the pairs.
+
+    `earlier` are that one's own cosines, and `honest` its held-out ones. No pair is left to tell memory from
+    skill, so as much of their difference is taken off as leaves the new encoder no better than the old.
+    """
+    tried = cosines - np.linspace(0, 1, 51)[:, None] * (earlier - honest)
+    fits = -np.corrcoef([ratings, honest, *tried])[0, 1:]
+    return tried[np.abs(fits[1:] - fits[0]).argmin()]
+
+
 def honest_cosines(
     pairs: Sequence[RatedPair], cosines: Sequence[float] | np.ndarray, model: Model
 ) -> np.ndarray:

@@ -1,95 +1,135 @@
-"""The encoder in PyTorch, for training. Its embedding table is the base model's, and stays frozen."""
+"""The encoder in PyTorch, for training. Its teacher of names has the same form, and is wider."""
 
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
+from typing import NamedTuple, Self
 
 import numpy as np
 import torch
 from torch import nn
 from torch.nn import functional
 
-from newsprism.encoder.pieces import encoder_ids
-from newsprism.encoder.transformer import END, HEADS, START, WIDTH
+from newsprism.encoder.pieces import SHAPES, encoder_ids, piece_shapes
+from newsprism.encoder.reading import VECTOR_SCALE
+from newsprism.encoder.tags import TAGS
+from newsprism.encoder.transformer import END, HEADS, START
 
-BASE_NAMES = {
-    "attend": [f"attention.self.{part}" for part in ("query", "key", "value")],
-    "mix": ["attention.output.dense"],
-    "mix_norm": ["attention.output.LayerNorm"],
-    "widen": ["intermediate.dense"],
-    "narrow": ["output.dense"],
-    "narrow_norm": ["output.LayerNorm"],
+Tensors = Mapping[str, torch.Tensor]
+
+TABLE = "embeddings.word_embeddings.weight"
+BERT_NAMES = {
+    "qkv": [f"attention.self.{part}" for part in ("query", "key", "value")],
+    "out_proj": ["attention.output.dense"],
+    "attention_norm": ["attention.output.LayerNorm"],
+    "ffn_in": ["intermediate.dense"],
+    "ffn_out": ["output.dense"],
+    "ffn_norm": ["output.LayerNorm"],
 }
 
 
-class _Layer(nn.Module):
-    def __init__(self) -> None:
-        super().__init__()
-        self.attend, self.mix = nn.Linear(WIDTH, 3 * WIDTH), nn.Linear(WIDTH, WIDTH)
-        self.widen, self.narrow = nn.Linear(WIDTH, 4 * WIDTH), nn.Linear(4 * WIDTH, WIDTH)
-        self.mix_norm, self.narrow_norm = nn.LayerNorm(WIDTH, 1e-12), nn.LayerNorm(WIDTH, 1e-12)
+class Reading(NamedTuple):
+    vectors: torch.Tensor
+    starts: torch.Tensor
+    """The state of each text's start mark."""
+    states: torch.Tensor
+    """Those of all pieces, text after text."""
 
-    def forward(self, states: torch.Tensor, present: torch.Tensor) -> torch.Tensor:
-        query, key, value = self.attend(states).unflatten(2, (3, HEADS, -1)).permute(2, 0, 3, 1, 4)
-        attended = functional.scaled_dot_product_attention(query, key, value, present[:, None, None])
-        states = self.mix_norm(states + self.mix(attended.transpose(1, 2).flatten(2)))
-        return self.narrow_norm(states + self.narrow(functional.gelu(self.widen(states))))
+
+class _Layer(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.qkv, self.out_proj = nn.Linear(width, 3 * width), nn.Linear(width, width)
+        self.ffn_in, self.ffn_out = nn.Linear(width, 4 * width), nn.Linear(4 * width, width)
+        self.attention_norm, self.ffn_norm = nn.LayerNorm(width, 1e-12), nn.LayerNorm(width, 1e-12)
+
+    def forward(self, states: torch.Tensor, masks: Sequence[torch.Tensor]) -> torch.Tensor:
+        """`states` has a row for each position of each group of texts, and `masks` one for each text."""
+        groups = self.qkv(states).split([mask.numel() for mask in masks])
+        attended = torch.cat(list(map(_attention, groups, masks)))
+        states = self.attention_norm(states + self.out_proj(attended))
+        return self.ffn_norm(states + self.ffn_out(functional.gelu(self.ffn_in(states))))
+
+
+def _attention(qkv: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+    """Written out, since PyTorch's own takes five times as long to differentiate on a processor."""
+    query, key, value = qkv.view(*mask.shape, 3, HEADS, -1).permute(2, 0, 3, 1, 4).contiguous()
+    scores = query * query.shape[-1] ** -0.5 @ key.mT + mask[:, None, None]
+    return (scores.softmax(dim=-1) @ value).transpose(1, 2).reshape(mask.numel(), -1)
 
 
 class Network(nn.Module):
-    def __init__(self, base: Mapping[str, torch.Tensor], layers: Sequence[int]) -> None:
-        """The base model with only the given layers."""
-        super().__init__()
-        self._base = base
-        self.layers = nn.ModuleList(_Layer() for _ in layers)
-        self.load_state_dict(
-            {
-                f"layers.{ours}.{name}.{kind}": torch.cat(
-                    [base[f"encoder.layer.{theirs}.{part}.{kind}"] for part in parts]
-                )
-                for ours, theirs in enumerate(layers)
-                for name, parts in BASE_NAMES.items()
-                for kind in ("weight", "bias")
-            }
-        )
+    """The base model's embeddings stay frozen, and `shapes` and the `tuned` rows' `changes` are added."""
 
-    def states(self, texts: Sequence[np.ndarray]) -> tuple[list[torch.Tensor], torch.Tensor]:
-        """Each layer's output, and which of its positions are not padding."""
-        rows = [torch.tensor([START, *encoder_ids(pieces).tolist(), END]) for pieces in texts]
-        ids = nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=1)
-        present = torch.arange(ids.shape[1]) < torch.tensor([len(row) for row in rows])[:, None]
+    def __init__(self, base: Tensors, layers: int, classes: int = 1, tuned: Sequence[int] = ()) -> None:
+        super().__init__()
+        self._base, width = base, base[TABLE].shape[1]
+        self.centre, self.tuned = base[TABLE].mean(dim=0), np.array(tuned, np.int32)
+        self._slots = torch.zeros(len(base[TABLE]), dtype=torch.long)
+        self._slots[list(tuned)] = torch.arange(1, len(tuned) + 1)
+        self.layers = nn.ModuleList(_Layer(width) for _ in range(layers))
+        self.shapes = nn.Embedding.from_pretrained(torch.zeros(SHAPES, width), freeze=False)
+        self.changes = nn.Embedding.from_pretrained(
+            torch.zeros(len(tuned) + 1, width), freeze=False, padding_idx=0, sparse=True
+        )
+        self.tags, self.classes = nn.Linear(width, TAGS), nn.Linear(2 * width, classes)
+
+    def with_base_layers(self) -> Self:
+        for number, layer in enumerate(self.layers):
+            name = f"encoder.layer.{number}"
+            layer.load_state_dict(
+                {
+                    f"{ours}.{kind}": torch.cat([self._base[f"{name}.{part}.{kind}"] for part in parts])
+                    for ours, parts in BERT_NAMES.items()
+                    for kind in ("weight", "bias")
+                }
+            )
+        return self
+
+    def copy(self) -> Self:
+        return deepcopy(self, {id(self._base): self._base})
+
+    def rows(self, ids: torch.Tensor, tuning: bool) -> torch.Tensor:
+        changes = self.changes(self._slots[ids])
+        return self._base[TABLE][ids] + (changes if tuning else changes.detach())
+
+    def forward(self, texts: Sequence[np.ndarray], tuning_rows: bool = False) -> Reading:
+        groups = _of_like_length(texts)
+        marked = [torch.tensor([START, *encoder_ids(pieces).tolist(), END]) for pieces in texts]
+        padded = [nn.utils.rnn.pad_sequence([marked[row] for row in rows], True, 1) for rows in groups]
+        ids = torch.cat([group.flatten() for group in padded])
+        positions = torch.cat([torch.arange(group.shape[1]).repeat(len(group)) for group in padded])
         embedded = (
-            self._base["embeddings.word_embeddings.weight"][ids]
-            + self._base["embeddings.position_embeddings.weight"][: ids.shape[1]]
+            self.rows(ids, tuning_rows)
+            + self.shapes(torch.from_numpy(piece_shapes())[ids])
+            + self._base["embeddings.position_embeddings.weight"][positions]
             + self._base["embeddings.token_type_embeddings.weight"][0]
         )
         gain, bias = (self._base[f"embeddings.LayerNorm.{kind}"] for kind in ("weight", "bias"))
-        states = [functional.layer_norm(embedded, [WIDTH], gain, bias, eps=1e-12)]
-        with torch.autocast("cpu", enabled=torch.cpu._is_avx512_bf16_supported()):
+        kind = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
+        states = functional.layer_norm(embedded, gain.shape, gain, bias, eps=1e-12).to(kind)
+        masks = [(group == 1).to(kind) * -1e4 for group in padded]
+        with torch.autocast("cpu", enabled=kind == torch.bfloat16):
             for layer in self.layers:
-                states.append(layer(states[-1], present))
-        return states[1:], present
+                states = layer(states, masks)
 
-    def forward(self, texts: Sequence[np.ndarray]) -> torch.Tensor:
-        """A unit vector for each text. Texts of like length are padded together."""
-        order = sorted(range(len(texts)), key=lambda row: -len(texts[row]))
-        groups: list[list[np.ndarray]] = []
-        for row in order:
-            if not groups or len(texts[row]) + 6 < 0.75 * len(groups[-1][0]) or len(groups[-1]) == 64:
-                groups.append([])
-            groups[-1].append(texts[row])
-        vectors = [pooled(states[-1], present) for states, present in map(self.states, groups)]
-        return torch.cat(vectors)[np.argsort(order)]
+        firsts = (positions == 0).nonzero()[np.argsort(np.concatenate(groups)), 0]
+        spans = [torch.arange(len(text)) + first for text, first in zip(marked, firsts, strict=True)]
+        owners = torch.arange(len(texts)).repeat_interleave(torch.tensor(list(map(len, spans))))
+        states = states.float()
+        sums = torch.zeros(len(texts), len(gain)).index_add(
+            0, owners, states.index_select(0, torch.cat(spans))
+        )
+        inner = states.index_select(0, torch.cat([span[1:-1] for span in spans]))
+        return Reading(functional.normalize(sums, dim=1), states[firsts], inner)
 
-    def quantised(self) -> dict[str, np.ndarray]:
-        """The layers as they ship: each matrix in int8, with the step of each row."""
-        tensors = {name: tensor.numpy() for name, tensor in self.state_dict().items()}
-        for name, matrix in list(tensors.items()):
-            if matrix.ndim == 2:
-                step = tensors[name.replace("weight", "step")] = (
-                    np.abs(matrix).max(axis=1, keepdims=True) / 127
-                )
-                tensors[name] = np.rint(matrix / step).astype(np.int8)
-        return tensors
+    def class_logits(self, reading: Reading) -> torch.Tensor:
+        return self.classes(torch.cat([reading.starts, VECTOR_SCALE * reading.vectors], dim=1))
 
 
-def pooled(states: torch.Tensor, present: torch.Tensor) -> torch.Tensor:
-    return functional.normalize((states.float() * present[..., None]).sum(dim=1), dim=1)
+def _of_like_length(texts: Sequence[np.ndarray]) -> list[list[int]]:
+    groups: list[list[int]] = []
+    for row in sorted(range(len(texts)), key=lambda row: -len(texts[row])):
+        if not groups or len(texts[row]) + 4 < 0.85 * len(texts[groups[-1][0]]):
+            groups.append([])
+        groups[-1].append(row)
+    return groups
