@@ -48,7 +48,7 @@ def stories(
     device: str = "cpu",
     cluster: str | None = None,
     **reading: Unpack[ReadArguments],
-) -> "list[Story]":
+) -> list[Story]:
     """Group articles into stories, the best covered first.
 
     `breadth` runs from -3, for only the closest reports, to 3, which takes in follow-ups and related events.
@@ -206,7 +206,7 @@ def evaluate(
     settings: Mapping[str, Any] | None = None,
     device: str = "cpu",
     **reading: Unpack[ReadArguments],
-) -> "list[Evaluation]":
+) -> list[Evaluation]:
     """Measure systems, or else the default, on files like those that `train` takes."""
     from newsprism.evaluation.run import evaluate
 
@@ -228,7 +228,7 @@ def refit(
     fit_parts(Sources.found_in(Path(data)), Model(Path(out).resolve()), only, ReadOptions(**reading))
 
 
-def fit_parts(data: "Sources", out: Model, only: str | None, options: ReadOptions) -> None:
+def fit_parts(data: Sources, out: Model, only: str | None, options: ReadOptions) -> None:
     from newsprism.training import refit
 
     if only == "encoder":

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 from safetensors import SafetensorError
@@ -24,10 +24,8 @@ _FORMATS = {"stories": 2}
 _INDEPENDENT_OF_THE_ENCODER = ("encoder", "rarity", "geocoder")
 _DERIVED: list[Any] = []
 
-Derive = TypeVar("Derive", bound=Callable[..., Any])
 
-
-def until_refitted(derive: Derive) -> Derive:
+def until_refitted[Derive: Callable[..., Any]](derive: Derive) -> Derive:
     """Cache what is derived from weights, until this process saves new ones."""
     _DERIVED.append(cached := cache(derive))
     return cast("Derive", cached)

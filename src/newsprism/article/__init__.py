@@ -95,7 +95,7 @@ class Article:
     def source_or_host(self) -> str | None:
         return self.source or self.host
 
-    def abridged(self) -> "Article":
+    def abridged(self) -> Article:
         """Only what a list of headlines shows."""
         return replace(self, text=self.text.strip()[: _LONGEST_OPENING + 1], extra={})
 
@@ -107,7 +107,7 @@ class Article:
         return json.dumps(self.to_dict(), ensure_ascii=False).encode(errors="replace")
 
     @classmethod
-    def unpack(cls, packed: bytes) -> "Article":
+    def unpack(cls, packed: bytes) -> Article:
         values = json.loads(packed)
         return cls(**values | {name: tuple(values[name]) for name in ("keywords", "topics")})
 

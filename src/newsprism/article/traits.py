@@ -74,7 +74,7 @@ class Traits(NamedTuple):
         return _HEADER.pack(*self[:11], *map(len, arrays)) + b"".join(array.tobytes() for array in arrays)
 
     @classmethod
-    def unpack(cls, packed: bytes) -> "Traits":
+    def unpack(cls, packed: bytes) -> Traits:
         *numbers, a, b, c, d = _HEADER.unpack_from(packed)
         runs = np.frombuffer(packed, "<u2", a + b, _HEADER.size)
         longer = np.frombuffer(packed, "<u4", c + d, _HEADER.size + 2 * (a + b))

@@ -115,6 +115,6 @@ def import_research(module: str, extra: str = "research") -> Any:
         ) from error
 
 
-def system_class(name: str) -> "type[System]":
+def system_class(name: str) -> type[System]:
     module, _, class_name = system_info(name).location.partition(":")
     return getattr(import_research(module), class_name)

@@ -121,7 +121,7 @@ def _research_system(system: Location | None, task: Task, running: Running) -> A
     return loaded.to(import_research("newsprism.research.system").torch_device(running.device))
 
 
-def checker_for(system: Location | None, running: Running) -> "Checker":
+def checker_for(system: Location | None, running: Running) -> Checker:
     from newsprism.credibility.default import default_checker
 
     return _research_system(system, "credibility", running) or default_checker(

@@ -85,7 +85,7 @@ def search(
     mode: Any,
     like: str | None,
     limit: int,
-    where: "Filter",
+    where: Filter,
 ) -> None:
     """Find stored articles by meaning, by exact words, or by another article."""
     from newsprism.formats.articles import only_article
@@ -109,7 +109,7 @@ def search(
 @output_option
 @with_run
 @with_filter
-def export(run: Run, db: Path, output: Path | None, where: "Filter") -> None:
+def export(run: Run, db: Path, output: Path | None, where: Filter) -> None:
     """Write out every stored article, with its story and its own columns."""
     from newsprism.formats.output import write_json_lines
 

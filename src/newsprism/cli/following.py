@@ -52,7 +52,7 @@ def watch(run: Run, sources: tuple[str, ...], db: Path, once: bool, **polling: A
     from newsprism.formats.feeds import listed_feeds
     from newsprism.formats.sources import load
 
-    def report(poll: "Poll") -> None:
+    def report(poll: Poll) -> None:
         if poll.error:
             run.skip(f"{poll.url}: {poll.error}")
         elif poll.added or poll.notice:
@@ -123,7 +123,7 @@ def track(
     list_stories: bool,
     atom: Path | None,
     remove: bool,
-    where: "Filter",
+    where: Filter,
 ) -> None:
     """Save a query, and count its coverage by day, country, language and source.
 

@@ -47,7 +47,7 @@ class Run:
         self.skipped += 1
         click.echo(_printable(f"Skipped {message}"), err=True)
 
-    def read(self, inputs: Sequence[str], dates: bool = True, storing: bool = False) -> "Sequence[Article]":
+    def read(self, inputs: Sequence[str], dates: bool = True, storing: bool = False) -> Sequence[Article]:
         from newsprism import spool
         from newsprism.formats.sources import STANDARD_INPUT
 

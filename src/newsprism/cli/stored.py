@@ -43,7 +43,7 @@ _FILTERS = {
 
 def opened(
     db: Path, create: bool = False, breadth: float | None = None, system: str | None = None
-) -> "Collection":
+) -> Collection:
     """The collection, which is closed when the command ends."""
     from newsprism.collection.store import Collection
 

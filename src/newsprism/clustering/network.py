@@ -14,7 +14,7 @@ class Network(NamedTuple):
     constant: np.ndarray  # one
 
     @classmethod
-    def from_tensors(cls, tensors: Mapping[str, np.ndarray], name: str) -> "Network":
+    def from_tensors(cls, tensors: Mapping[str, np.ndarray], name: str) -> Network:
         return cls(*(tensors[f"{name}.{field}"] for field in cls._fields))
 
     def tensors(self, name: str) -> dict[str, np.ndarray]:

@@ -43,7 +43,7 @@ class Context:
     """How many of how many recent texts have a partner."""
 
     @classmethod
-    def empty(cls, size: int) -> "Context":
+    def empty(cls, size: int) -> Context:
         return cls(np.zeros(size, bool), np.arange(size), np.zeros(size, int))
 
 

@@ -79,7 +79,7 @@ def _borne_out(a: Wording, b: Wording) -> bool:
         found = [f" {_stems(own.headline, i, i + 1)} " in other.stems for i in range(len(own.headline.words))]
         weights = np.array([word.rarity for word in own.headline.words]) ** 2
         shares += [weights[found].sum() / weights.sum()] if weights.any() else []
-    return not shares or np.mean(shares) >= _MIN_HEADLINE_FOUND
+    return not shares or float(np.mean(shares)) >= _MIN_HEADLINE_FOUND
 
 
 def _headline_changes_the_claim(a: Wording, b: Wording) -> bool:

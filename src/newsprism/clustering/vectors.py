@@ -17,7 +17,7 @@ class Whitening(NamedTuple):
     matrix: np.ndarray
 
     @classmethod
-    def from_tensors(cls, tensors: Mapping[str, np.ndarray], name: str) -> "Whitening":
+    def from_tensors(cls, tensors: Mapping[str, np.ndarray], name: str) -> Whitening:
         return cls(*(tensors[f"{name}.{field}"].astype(np.float32) for field in cls._fields))
 
     def tensors(self, name: str) -> dict[str, np.ndarray]:

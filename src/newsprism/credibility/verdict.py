@@ -60,6 +60,6 @@ class Verdict:
         return json.dumps([self.lang, self.label, self.probabilities, self.reason, sentences]).encode()
 
     @classmethod
-    def unpack(cls, packed: bytes, article: Article) -> "Verdict":
+    def unpack(cls, packed: bytes, article: Article) -> Verdict:
         lang, label, probabilities, reason, sentences = json.loads(packed)
         return cls(article, lang, label, probabilities, reason, tuple(SentenceWeight(*s) for s in sentences))

@@ -40,7 +40,7 @@ class RatingEvaluation:
     languages: Sequence[str]
     scores: Sequence[Scores]
     concepts: Sequence[Sequence[str]] | None = None
-    baseline: "RatingEvaluation | None" = None
+    baseline: RatingEvaluation | None = None
     """The first system of the run, against which the others are tested."""
 
     @property

@@ -27,7 +27,7 @@ def archive_records(source: Source, encoding: str | None) -> Iterator[Record]:
             whole_until, count = end, count + 1
             if body is not None:
                 yield _page_record(entry, body, f"{source.name}, record {count}", encoding)
-    except (ArchiveLoadFailed, StatusAndHeadersParserException, EOFError, AttributeError):
+    except ArchiveLoadFailed, StatusAndHeadersParserException, EOFError, AttributeError:
         pass  # The check below reports every kind of break alike.
     rest = source.rewound()
     rest.seek(whole_until)

@@ -34,7 +34,7 @@ def fetch(url: str, allow_private: bool, typed: bool) -> Source:
     return downloaded(url, download(Request(url, MAX_BYTES["feed"], typed), DOWNLOAD_SECONDS, allow_private))
 
 
-def downloaded(url: str, answer: "Download") -> Source:
+def downloaded(url: str, answer: Download) -> Source:
     served = Served(answer.url, answer.media_type, answer.charset)
     return Source(io.BytesIO(answer.body), without_login(as_http(url)), served=served)
 

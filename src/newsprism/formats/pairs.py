@@ -39,7 +39,7 @@ def _is_pair_header(cells: Sequence[str]) -> bool:
 def is_pair_table(source: Source, options: ReadOptions) -> bool:
     try:
         first = next(_records(source, options), None)
-    except (InputError, UnicodeError):
+    except InputError, UnicodeError:
         return False
     return first is not None and _is_pair_header(list(first.fields))
 

@@ -71,7 +71,11 @@ def _same(stored: Any, given: Any) -> bool:
     """An object gains a null for each field that only others have."""
     if isinstance(given, dict):
         return all(_same(stored[key], value) for key, value in given.items())
-    return all(map(_same, stored, given)) if isinstance(given, list | tuple) else bool(stored == given)
+    return (
+        all(map(_same, stored, given, strict=True))
+        if isinstance(given, list | tuple)
+        else bool(stored == given)
+    )
 
 
 def _inferred(values: list[Any]) -> ChunkedArray:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 def write_html(
-    result: "Comparison | Sequence[Story] | Sequence[Verdict]", path: str | os.PathLike[str]
+    result: Comparison | Sequence[Story] | Sequence[Verdict], path: str | os.PathLike[str]
 ) -> None:
     """Write the result of `compare`, `stories` or `check` as a self-contained page."""
     if isinstance(result, Comparison):

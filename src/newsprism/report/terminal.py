@@ -42,7 +42,7 @@ def _language(lang: str) -> str:
     return language_name(lang) + ("" if lang in SUPPORTED else " (unsupported)")
 
 
-def show_stories(stories: Sequence["Story"]) -> None:
+def show_stories(stories: Sequence[Story]) -> None:
     console = Console(highlight=False)
     for story in stories[:_STORIES_SHOWN]:
         console.print(plain(story.headline, "bold"))
@@ -58,7 +58,7 @@ def show_stories(stories: Sequence["Story"]) -> None:
     console.print(wording.summary(stories))
 
 
-def _members(members: Sequence["Member"]) -> Table:
+def _members(members: Sequence[Member]) -> Table:
     table = Table.grid(padding=(0, 2))
     for member in members[:_MEMBERS_SHOWN]:
         mark = " (copy)" if member.copy_is_later else " (same text)"

@@ -50,7 +50,7 @@ def time_span(start: date | None, end: date | None) -> str:
     return day(start) if day(start) == day(end) else f"{day(start)} to {day(end)}"
 
 
-def coverage(story: "Story") -> list[str]:
+def coverage(story: Story) -> list[str]:
     parts = [counted(len(story.members), "article")]
     if story.independent_texts < len(story.members):
         parts.append(counted(story.independent_texts, "independent text"))
@@ -59,13 +59,13 @@ def coverage(story: "Story") -> list[str]:
     return [part for part in (*parts, time_span(story.start, story.end)) if part]
 
 
-def copies(of_one_text: "Sequence[Member | Entry]") -> str:
+def copies(of_one_text: Sequence[Member | Entry]) -> str:
     if all(copy.copy_is_later for copy in of_one_text):
         return f"{counted(len(of_one_text), 'copy', 'copies')} of this text"
     return f"{len(of_one_text):,} more with this text; the dates do not show which came first"
 
 
-def summary(stories: Sequence["Story"]) -> str:
+def summary(stories: Sequence[Story]) -> str:
     articles = counted(sum(len(story.members) for story in stories), "article")
     return f"{articles} in {counted(len(stories), 'story', 'stories')}"
 

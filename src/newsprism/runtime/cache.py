@@ -7,15 +7,11 @@ import threading
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import ParamSpec, TypeVar
 
 from newsprism.errors import ModelError
 from newsprism.runtime.settings import settings
 
 _SIZES = "sizes.json"
-
-T = TypeVar("T")
-Keys = ParamSpec("Keys")
 
 
 def cached_folder(name: str, build: Callable[[Path], None]) -> Path:
@@ -51,11 +47,11 @@ def _sizes(folder: Path) -> dict[str, int]:
 def _is_whole(folder: Path) -> bool:
     try:
         return json.loads((folder / _SIZES).read_bytes()).items() <= _sizes(folder).items()
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return False
 
 
-def once(load: Callable[Keys, T]) -> Callable[Keys, T]:
+def once[**Keys, T](load: Callable[Keys, T]) -> Callable[Keys, T]:
     """Like `functools.cache`, but threads that arrive together wait for a single load."""
     loaded: dict[tuple, T] = {}
     lock = threading.Lock()

@@ -43,7 +43,7 @@ class Job:
     worth_processes: int
     """From this many articles, processes make up for the time that they take to start."""
 
-    def run(self, articles: Sequence[Article], ahead: int = 0) -> Generator[bytes, None, None]:
+    def run(self, articles: Sequence[Article], ahead: int = 0) -> Generator[bytes]:
         if articles:
             task, pool = _Task(self, self.version()), self._pool(len(articles))
             # Users' own columns may hold anything, and no job reads them.

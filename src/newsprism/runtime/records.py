@@ -9,9 +9,7 @@ from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
-from typing import IO, Any, Generic, TypeVar, overload
-
-Item = TypeVar("Item")
+from typing import IO, Any, overload
 
 _KEPT_IN_MEMORY = 32 * 2**20
 _HEADER = struct.Struct("<II")
@@ -22,7 +20,7 @@ def scratch_file() -> IO[bytes]:
     return tempfile.SpooledTemporaryFile(_KEPT_IN_MEMORY)
 
 
-class MappedSequence(Sequence[Item], Generic[Item]):
+class MappedSequence[Item](Sequence[Item]):
     """What `make` gives for each item of `source`, computed whenever it is asked for."""
 
     def __init__(self, source: Any, make: Callable[[Any], Item]) -> None:
@@ -44,7 +42,7 @@ class MappedSequence(Sequence[Item], Generic[Item]):
         return self._make(self._source[at])
 
 
-class Deferred(Sequence[Item], Generic[Item]):
+class Deferred[Item](Sequence[Item]):
     """A list whose length is known, and whose items are loaded when one is first asked for."""
 
     def __init__(self, length: int, load: Callable[[], Sequence[Item]]) -> None:
@@ -60,7 +58,7 @@ class Deferred(Sequence[Item], Generic[Item]):
         return isinstance(other, Sequence) and list(self) == list(other)
 
 
-def picked(items: Sequence[Item], rows: Any) -> Sequence[Item]:
+def picked[Item](items: Sequence[Item], rows: Any) -> Sequence[Item]:
     return MappedSequence(rows, items.__getitem__)
 
 
@@ -79,7 +77,7 @@ class RecordFile:
             self._ends.append(self._file.tell())
         self._file.truncate(self._ends[-1])
 
-    def extend(self, records: Iterable[bytes]) -> "RecordFile":
+    def extend(self, records: Iterable[bytes]) -> RecordFile:
         for record in records:
             with self._lock:
                 self._file.seek(self._ends[-1])

@@ -13,7 +13,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
-from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
 
@@ -21,9 +20,6 @@ from newsprism.errors import InputError, ModelError
 from newsprism.runtime.cache import once
 from newsprism.runtime.progress import progress_bar
 from newsprism.runtime.settings import Settings, settings, use
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 Pool = AbstractContextManager[tuple[Executor, int]]
 """An executor, and how many tasks it runs at once."""
@@ -52,7 +48,7 @@ class Compute:
     """The address of a Dask scheduler."""
 
 
-def map_chunks(
+def map_chunks[Item, Result](
     work: Callable[[Sequence[Item]], Sequence[Result]],
     items: Sequence[Item],
     description: str,
@@ -80,7 +76,7 @@ def map_chunks(
                 yield from results
 
 
-def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterable[Result]:
+def in_threads[Item, Result](work: Callable[[Item], Result], items: Sequence[Item]) -> Iterable[Result]:
     """`map`, for array arithmetic that releases the interpreter lock."""
     if len(items) < 4:
         return map(work, items)

@@ -25,7 +25,7 @@ class Head:
     trees: list[Trees]  # ratings
 
     @classmethod
-    def from_tensors(cls, tensors: Mapping[str, np.ndarray], name: str) -> "Head":
+    def from_tensors(cls, tensors: Mapping[str, np.ndarray], name: str) -> Head:
         arrays = {field: tensors[f"{name}.{field}"] for field in _ARRAYS}
         return cls(
             **arrays, trees=[Trees.from_tensors(tensors, f"{name}.{i}") for i in range(len(arrays["base"]))]

@@ -80,7 +80,7 @@ class Scorer:
     def rate(self, pairs: Sequence[tuple[Profile, Profile]]) -> list[dict[str, Any]]:
         """For each pair, the fields of its `Scores` but for the ids."""
         features = [pair_features(a, b, self._model.encoder) for a, b in pairs]
-        return list(map(self._finish, pairs, features, self._predict(features).tolist()))
+        return list(map(self._finish, pairs, features, self._predict(features).tolist(), strict=True))
 
     def _predict(self, features: list[dict[str, float]]) -> np.ndarray:
         try:

@@ -62,7 +62,7 @@ class Annotation:
         return own | {"countries": list(self.countries), "entities": [one.to_dict() for one in self.entities]}
 
     @classmethod
-    def unpack(cls, id_: str, packed: bytes) -> "Annotation":
+    def unpack(cls, id_: str, packed: bytes) -> Annotation:
         lang, topic, kind, countries, entities = json.loads(packed)
         return cls(id_, lang, topic, kind, tuple(countries), tuple(Entity(*one) for one in entities))
 

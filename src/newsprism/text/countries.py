@@ -69,7 +69,9 @@ def main_countries(profiles: Sequence[Profile], model: Model) -> list[list[str]]
     if not profiles:
         return []
     slopes, trees, threshold = _fitted(model)
-    candidates, tables = zip(*map(country_features, profiles, meanings(profiles) @ slopes), strict=True)
+    candidates, tables = zip(
+        *map(country_features, profiles, meanings(profiles) @ slopes, strict=True), strict=True
+    )
     scores = np.split(trees.predict(np.vstack(tables)), np.cumsum(list(map(len, tables)))[:-1])
     return [chosen(*both, threshold) for both in zip(candidates, scores, strict=True)]
 

@@ -5,16 +5,14 @@ import struct
 from collections.abc import Callable, Collection, Iterator
 from itertools import accumulate, pairwise, starmap
 from operator import attrgetter, itemgetter
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 
 from newsprism.text.sparse import SparseVector
 
-Record = TypeVar("Record", bound=tuple)
 
-
-class Packer(Generic[Record]):
+class Packer[Record: tuple]:
     """Arrays are single-precision floats, but for those named as `half` precision or as `whole` numbers."""
 
     def __init__(self, kind: type[Record], half: Collection[str], whole: Collection[str]) -> None:

@@ -84,7 +84,7 @@ class Profile(NamedTuple):
         return _PACKER.pack(self)
 
     @staticmethod
-    def unpack(packed: bytes) -> "Profile":
+    def unpack(packed: bytes) -> Profile:
         return _PACKER.unpack(packed)
 
 

@@ -13,7 +13,7 @@ class SparseVector(NamedTuple):
     keys: np.ndarray
     weights: np.ndarray
 
-    def heaviest(self, count: int) -> "SparseVector":
+    def heaviest(self, count: int) -> SparseVector:
         """Of equal weights, the lowest keys stay."""
         if len(self.keys) <= count:
             return self

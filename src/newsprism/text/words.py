@@ -3,7 +3,7 @@
 import unicodedata
 from functools import lru_cache
 from itertools import accumulate
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 import regex
@@ -23,8 +23,6 @@ _SPACED = rf"[a-zA-Z[[{_LETTER}]--[{UNSPACED}]]]"
 _TOKEN = regex.compile(rf"(?V1)([^{_LETTER}]*+)(?:([{UNSPACED}]+)|({_SPACED}{{1,60}})|\Z)")
 _NOT_ALPHANUMERIC = regex.compile("[^a-z0-9]")
 
-Value = TypeVar("Value")
-
 
 class Word(NamedTuple):
     text: str
@@ -37,7 +35,7 @@ class Word(NamedTuple):
     """Capitalised, and not just a common word at the start of a sentence or in a headline."""
 
 
-class Span(NamedTuple, Generic[Value]):
+class Span[Value](NamedTuple):
     """A name, a number or a place, which `words[start:end]` spell."""
 
     value: Value

@@ -36,7 +36,9 @@ def fit_countries(
         [stream.with_address(s.row) for s in seeds], out
     )
     wanted = [seed.countries or [] for seed in seeds] * 2
-    candidates, tables = zip(*map(country_features, profiles, meanings(profiles) @ slopes), strict=True)
+    candidates, tables = zip(
+        *map(country_features, profiles, meanings(profiles) @ slopes, strict=True), strict=True
+    )
     codes, sizes, table = gazetteer().countries, list(map(len, tables)), np.vstack(tables).astype(np.float32)
     right = np.array(
         [codes[one] in own for some, own in zip(candidates, wanted, strict=True) for one in some]

@@ -144,7 +144,7 @@ def _sts_pairs(source: Source) -> list[RatedPair]:
         return []
     try:
         rows = [(a, b, float(score)) for a, b, score in filter(None, csv.reader(source.lines()))]
-    except (ValueError, csv.Error):
+    except ValueError, csv.Error:
         return []
     step = (LEAST_ALIKE - MOST_ALIKE) / _STS_BEST
     return [

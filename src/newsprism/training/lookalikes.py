@@ -35,7 +35,7 @@ def rewritten_pairs(
     """An article, and its wording about something else or, for one in four, with only a detail changed."""
     draw, langs = np.random.default_rng(0), np.array([profile.lang for profile in profiles])
     for row in draw.permutation(len(articles))[:count].tolist():
-        article, donor = articles[row], articles[draw.choice(np.flatnonzero(langs == langs[row]))]
+        article, donor = articles[row], articles[int(draw.choice(np.flatnonzero(langs == langs[row])))]
         (text, title), (other, other_title) = (_read(one, langs[row], model) for one in (article, donor))
         length = title + draw.choice(_LENGTHS)
         text = Words(text.words[:length], text.gaps[:length])
@@ -46,7 +46,7 @@ def rewritten_pairs(
             continue
         details = sorted(names - {word.key for word in text.words[:title]})
         if same := bool(details) and draw.random() < 0.25:
-            swaps, numbers = {draw.choice(details): new_names[0]}, 0.3
+            swaps, numbers = {int(draw.choice(details)): new_names[0]}, 0.3
         else:
             # Half keep their weightiest word, as when one town has a fire and a flood.
             first = int(len(subjects) > 1 and draw.random() < 0.5)

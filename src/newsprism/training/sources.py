@@ -27,7 +27,7 @@ class Sources(NamedTuple):
     """Its encoder is the one that training carries on from."""
 
     @classmethod
-    def found_in(cls, data: Path) -> "Sources":
+    def found_in(cls, data: Path) -> Sources:
         stream, labelled = data / "stream", data / "credibility" / "train"
         names, diseases, disease_names, languages, places = (
             sorted(data.glob(own))

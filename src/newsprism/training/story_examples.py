@@ -27,10 +27,10 @@ class Examples(NamedTuple):
     weights: np.ndarray
     folds: np.ndarray
 
-    def weighing(self, factor: float) -> "Examples":
+    def weighing(self, factor: float) -> Examples:
         return self._replace(weights=self.weights * factor)
 
-    def partly_undated(self, share: float) -> "Examples":
+    def partly_undated(self, share: float) -> Examples:
         undated = np.random.default_rng(0).random(len(self.same)) < share
         unknown = gap_features(np.array(np.nan))
         gaps = {name: np.where(undated, value, self.features[name]) for name, value in unknown.items()}

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from datetime import datetime
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -14,8 +14,6 @@ from newsprism.collection.storage.views import Change
 from newsprism.errors import InputError
 from newsprism.formats.articles import read
 from newsprism.formats.reading import Reading
-
-Item = TypeVar("Item")
 
 MAX_ITEMS = 5000
 
@@ -87,7 +85,7 @@ class Added(BaseModel):
     reading: Reading
 
     @classmethod
-    def of(cls, additions: Additions, skipped: list[str]) -> "Added":
+    def of(cls, additions: Additions, skipped: list[str]) -> Added:
         return cls(
             articles=additions, skipped=skipped, import_id=additions.import_id, reading=additions.reading
         )
@@ -124,11 +122,11 @@ class Changes(BaseModel):
     cursor: int = Field(description="Give this as `after` to get what follows.")
 
 
-class Page(BaseModel, Generic[Item]):
+class Page[Item](BaseModel):
     items: list[Item]
     next: int | None = Field(description="The `offset` of the next page, or null on the last.")
 
 
-def page_of(fetch: Callable[..., list[Item]], limit: int, offset: int) -> dict[str, Any]:
+def page_of[Item](fetch: Callable[..., list[Item]], limit: int, offset: int) -> dict[str, Any]:
     items = fetch(limit=limit + 1, offset=offset)
     return {"items": items[:limit], "next": offset + limit if len(items) > limit else None}

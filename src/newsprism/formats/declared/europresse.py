@@ -17,7 +17,7 @@ def _of_page(markup: str) -> Iterator[Fields]:
     for outlet in with_class(html_tree(markup), "*", "DocPublicationName"):
         if around := outlet.xpath("ancestor::article[1]") or outlet.xpath(_AROUND):
             outlets.setdefault(around[0], text_in(outlet))
-    return map(_of_article, outlets, outlets.values())
+    return map(_of_article, outlets, outlets.values(), strict=True)
 
 
 def _of_article(article: Any, outlet: str) -> Fields:

@@ -40,7 +40,7 @@ class Document(NamedTuple):
     sentences: Sequence[Tensor]
     edges: Tensor | None = None
 
-    def without(self, left_out: int) -> "Document":
+    def without(self, left_out: int) -> Document:
         kept = [i for i in range(len(self.sentences)) if i != left_out]
         return Document(
             [self.sentences[i] for i in kept], None if self.edges is None else self.edges[kept][:, kept]

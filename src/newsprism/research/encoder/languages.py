@@ -112,12 +112,12 @@ class Translations:
         self.tags: dict[int, np.ndarray] = {}
         self._rows = [np.flatnonzero(np.array(langs) == lang) for lang in Counter(langs)]
         lengths = np.array(list(map(len, pieces)))
-        shares = np.array([min(lengths[rows].sum(), 120_000) ** 0.7 for rows in self._rows])
+        shares = np.array([min(int(lengths[rows].sum()), 120_000) ** 0.7 for rows in self._rows])
         self._shares = shares / shares.sum()
 
     def rows_task(self, network: Network, random: np.random.Generator) -> torch.Tensor:
         """The table alone, which learns in a hundredth of the time."""
-        rows = random.integers(len(self.pieces), size=_TEXTS_FOR_ROWS)
+        rows = random.integers(len(self.pieces), size=_TEXTS_FOR_ROWS).tolist()
         found = static_vectors(network, [self.pieces[row] for row in rows], tuning=True)
         return _loss(found, self._static[rows].float(), self._static, random)
 

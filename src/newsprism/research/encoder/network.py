@@ -45,7 +45,7 @@ class _Layer(nn.Module):
     def forward(self, states: torch.Tensor, masks: Sequence[torch.Tensor]) -> torch.Tensor:
         """`states` has a row for each position of each group of texts, and `masks` one for each text."""
         groups = self.qkv(states).split([mask.numel() for mask in masks])
-        attended = torch.cat(list(map(_attention, groups, masks)))
+        attended = torch.cat(list(map(_attention, groups, masks, strict=True)))
         states = self.attention_norm(states + self.out_proj(attended))
         return self.ffn_norm(states + self.ffn_out(functional.gelu(self.ffn_in(states))))
 

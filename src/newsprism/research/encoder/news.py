@@ -114,7 +114,7 @@ class Events:
             seed = self._seeds[random.choice(len(self._seeds), p=self._shares)]
             same = sorted(seed.same, key=lambda row: random.random() - 0.4 * (row in seed.across))[:2]
             members += [(row, len(queries), True) for row in [seed.row, *same]]
-            members += [(row, len(queries), False) for row in random.permutation(seed.other)[:2]]
+            members += [(row, len(queries), False) for row in random.permutation(seed.other)[:2].tolist()]
             queries.append(short_query(self._openings.titles[seed.row], random))
         rows, groups, inside = map(np.array, zip(*members, strict=True))
         reading, loss = self._openings.read(network, rows, queries, random)

@@ -79,7 +79,7 @@ class Training:
         task = self.tasks()
         descend(network, [task, task], STEPS["tasks"], 2e-4, self._path("tasks"), core_count())
 
-        # Ratings that the starting encoder has learned cannot be held out any more, so they are not gone over.
+        # Ratings that the starting encoder has learned can no longer be held out, and are not gone over.
         honest = honest_cosines(self.pairs, np.full(len(self.pairs), np.nan), self._data.start)
         new, cosines = np.isnan(honest), np.full(len(self.pairs), np.nan)
         if new.sum() >= PAIRS_PER_STEP:

@@ -39,7 +39,7 @@ class Concepts(NamedTuple):
     words: list[str]
     spans: np.ndarray
 
-    def joined(self, other: "Concepts") -> "Concepts":
+    def joined(self, other: Concepts) -> Concepts:
         entities, first = np.unique(np.concatenate([self.entities, other.entities]), return_index=True)
         spans = np.concatenate([self.spans, other.spans + len(self.words)])
         return Concepts(entities, self.words + other.words, spans[first])

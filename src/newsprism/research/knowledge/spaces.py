@@ -42,7 +42,8 @@ def text_statistics(text: str) -> list[float]:
         lengths.std(),
     ]
     kinds = (str.isdigit, str.isalpha, str.isspace, string.punctuation.__contains__)
-    return [*of_words, *(sum(map(kind, text)) for kind in kinds), *map(text.count, "aeiou#")]
+    counts = [*(sum(map(kind, text)) for kind in kinds), *map(text.count, "aeiou#")]
+    return np.array([*of_words, *counts], float).tolist()
 
 
 def leading_directions(table: Any, count: int) -> np.ndarray:

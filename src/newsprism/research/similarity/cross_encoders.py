@@ -59,7 +59,7 @@ class Regression(PairSystem):
             articles, rows = distinct_articles(inputs)
             prepared = self.images.prepare(find_images(articles, self.settings))
             images = [(prepared[a], prepared[b]) for a, b in rows]
-        return list(map(_Item, tokens, images))
+        return list(map(_Item, tokens, images, strict=True))
 
     def length(self, item: _Item) -> int:
         return len(item.tokens)
