@@ -14,7 +14,7 @@ class Trees(NamedTuple):
     leaves: np.ndarray  # trees x leaves
 
     @classmethod
-    def from_tensors(cls, tensors: Mapping[str, np.ndarray], name: str) -> "Trees":
+    def from_tensors(cls, tensors: Mapping[str, np.ndarray], name: str) -> Trees:
         return cls(*(tensors[f"{name}.{field}"] for field in cls._fields))
 
     def tensors(self, name: str) -> dict[str, np.ndarray]:
