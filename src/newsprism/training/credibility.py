@@ -23,7 +23,7 @@ from newsprism.training.credibility_data import FOLDS, Corpus
 
 # A phrase that few publishers use tells of them, not of their class.
 _MIN_PUBLISHERS = 10
-_PHRASE_FREEDOM = 10.0
+_PHRASE_RIDGE = 0.1
 
 # The aim is at most 1% of ordinary articles flagged and at least 60% trusted, with room for other news.
 _FALSE_ALARMS = 0.008
@@ -113,7 +113,7 @@ def _fit_phrases(
         kept = ((by_publisher @ present) > 0).sum(axis=0) >= _MIN_PUBLISHERS
         rarity = (1 + np.log(train.sum() / present.sum(axis=0)[kept])).astype(np.float32)
         features = normalize(csr_array(table[:, kept].multiply(rarity)))
-        model = LogisticRegression(C=_PHRASE_FREEDOM, max_iter=200, tol=2e-5)
+        model = LogisticRegression(alpha=_PHRASE_RIDGE, max_iter=200, tol=2e-5)
         return (
             kept,
             rarity,

@@ -89,7 +89,7 @@ def _confirm(
     )
     rows, table = rows[~np.isnan(table[:, 1])], table[~np.isnan(table[:, 1])]
     roundup = np.append(gold, np.ones(len(articles) - len(gold), bool))
-    own, likeness = LogisticRegression(C=100, class_weight="balanced").fit(table, roundup[rows]).coef_[0]
+    own, likeness = LogisticRegression(alpha=0.01, class_weight="balanced").fit(table, roundup[rows]).coef_[0]
     scores = np.full(len(articles), -np.inf)
     scores[rows] = table @ (1, slope := likeness / own)
     scores[suspicion < least] = -np.inf
@@ -130,7 +130,9 @@ def _fit_linear(table: np.ndarray, roundup: np.ndarray, plain: slice) -> tuple[n
     scale = np.full(table.shape[1], _VECTOR_SCALE, np.float32)
     scale[plain] = 1 / (table[:, plain].std(axis=0) + 1e-3)
     mean, weights = table.mean(axis=0), np.where(roundup, _ROUNDUP_WEIGHT, 1)
-    model = LogisticRegression(C=_STRENGTH, max_iter=500).fit((table - mean) * scale, roundup, weights)
+    model = LogisticRegression(alpha=1 / _STRENGTH, max_iter=500).fit(
+        (table - mean) * scale, roundup, weights
+    )
     slopes = model.coef_[0] * scale
     return slopes, float(model.intercept_[0] - mean @ slopes)
 

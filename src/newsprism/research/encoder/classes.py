@@ -55,7 +55,7 @@ def spread_labels(features: csr_array, labels: dict[int, str], vectors: np.ndarr
     """Given `vectors`, near neighbours have a say: they share a topic, though not a kind."""
     rows = list(labels)
     model = LogisticRegression(
-        C=8, class_weight="balanced" if vectors is None else None, max_iter=200, tol=1e-3
+        alpha=1 / 8, class_weight="balanced" if vectors is None else None, max_iter=200, tol=1e-3
     )
     chances = model.fit(features[rows], list(labels.values())).predict_proba(features)
     given = np.array(list(labels.values()))[:, None] == model.classes_
