@@ -74,7 +74,16 @@ class Transformer:
             raise ModelError(f"The default system runs on cpu or cuda, not {device!r}.")
         if not ctranslate2.get_cuda_device_count():
             raise ModelError("No CUDA GPU was found. Leave out --device to use the processor.")
-        return ctranslate2.Encoder(folder, "cuda", compute_type="float16")
+        try:
+            model = ctranslate2.Encoder(folder, "cuda", compute_type="float16")
+            # CUDA's libraries load only on first use.
+            model.forward_batch([[START, END]])
+        except RuntimeError as error:
+            raise ModelError(
+                f"The GPU cannot be used: {error}. It needs the cuBLAS of CUDA 12. "
+                "Leave out --device to use the processor."
+            ) from error
+        return model
 
 
 def _build(load: Load, folder: Path) -> None:
