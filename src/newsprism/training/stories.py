@@ -14,6 +14,7 @@ from newsprism.runtime.progress import log
 from newsprism.runtime.workers import in_threads
 from newsprism.text.profile import Profile
 from newsprism.training.data import RatedPair
+from newsprism.training.forgetting import as_if_unseen
 from newsprism.training.metrics import bcubed, bcubed_f1
 from newsprism.training.network import averaged, fit_network
 from newsprism.training.story_examples import FOLDS, Examples, joined, rated_examples, story_examples
@@ -45,10 +46,12 @@ def fit_stories(
 
     `foreign` are texts in more languages, which show the whitening what sets those apart.
     """
-    headlines = headline_profiles(stream, out) if stream else []
+    headlines: Sequence[Profile] = headline_profiles(stream, out) if stream else []
     # Whitening takes thousands of articles on all subjects, which only a stream is sure to have.
     sample = [*whole, *headlines[::3], *list(rated.values())[::3], *foreign]
     spaces = _spaces(sample, out) if stream or out.has("encoder") else same_event(Model()).spaces
+    if stream:
+        whole, headlines = as_if_unseen(stream, whole), as_if_unseen(stream, headlines)
     parts = [rated_examples(pairs, rated, spaces, out)]
     if known:
         own = story_examples(known.profiles, known.stories, spaces).partly_undated(0.5)

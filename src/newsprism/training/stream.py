@@ -19,6 +19,8 @@ ABSENT = -1
 """The group of an article that was not among those grouped."""
 
 _SEEDS_OF_A_THINNED_STREAM = 30
+# One story in this many teaches the encoder nothing, so that what it remembers of the rest can be measured.
+_UNSEEN_STORIES = 8
 
 
 class Seed(NamedTuple):
@@ -78,6 +80,11 @@ class Stream:
         ends = np.array([(seed.row, row) for seed in self.seeds for row in seed.same]).T
         graph = coo_array((np.ones(ends.shape[1]), ends), shape=(len(self.articles),) * 2)
         return connected_components(graph, directed=False)[1]
+
+    @cached_property
+    def seen(self) -> np.ndarray:
+        """For each article, whether its story may teach the encoder."""
+        return self.stories % _UNSEEN_STORIES > 0
 
     def with_address(self, row: int) -> Article:
         return replace(self.articles[row], url=self.addresses[row] or None)

@@ -31,8 +31,6 @@ from newsprism.training.sources import Sources
 from newsprism.training.stream import read_stream
 
 STEPS = {"teacher": 900, "rows": 700, "tasks": 3400}
-# One story in this many teaches the encoder nothing, so that what it has learned can be measured.
-UNSEEN_STORIES = 8
 
 _FOLDS = 4
 _TAUGHT_SENTENCES = 12_000
@@ -113,7 +111,7 @@ class Training:
         shares[openings.task] = 0.24
         if self.stream:
             openings.teach(list(self.classes.values()))
-            seeds = [seed for seed in self.stream.seeds if self.stream.stories[seed.row] % UNSEEN_STORIES]
+            seeds = [seed for seed in self.stream.seeds if self.stream.seen[seed.row]]
             shares[Events(self.stream, seeds, openings).task] = 0.12
         if self.sentences:
             shares[partial(self.sentences.task, self.sentence_vectors)] = 0.26
@@ -135,14 +133,12 @@ class Training:
         self.openings.vectors = self._vectors("vectors of articles", self.openings.pieces)
         if not self.stream:
             return {}
-        vectors, stories = self.openings.vectors.float().numpy(), self.stream.stories
+        vectors, seen = self.openings.vectors.float().numpy(), self.stream.seen
         static = all_static_vectors(self.before, self.openings.whole).float().numpy()
         features, found = features_of(self.stream, vectors, static), {}
         for field, near in (("topic", vectors), ("kind", None)):
             labels = given_labels(self.stream, field).items()
-            found[field] = spread_labels(
-                features, {row: own for row, own in labels if stories[row] % UNSEEN_STORIES}, near
-            )
+            found[field] = spread_labels(features, {row: own for row, own in labels if seen[row]}, near)
         return found
 
     @cached_property
