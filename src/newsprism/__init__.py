@@ -1,4 +1,4 @@
-"""Group news into stories, compare articles and spot satire or hoaxes, in 50 languages, offline."""
+"""Group news into stories, compare articles and spot satire or hoaxes, in 88 languages, offline."""
 
 import os
 from importlib import import_module

@@ -16,13 +16,15 @@ def rows_of(result):
 
 
 def test_stories_from_a_pipe_to_a_pipe(cli, examples):
-    result = cli("stories", "-", stdin=EXAMPLES.read_text(encoding="utf-8"))
+    quechua = {"id": "rain-qu", "lang": "qu", "title": "Hatun para Qusqu llaqtapi wasikunata urmachin"}
+    result = cli("stories", "-", stdin=EXAMPLES.read_text(encoding="utf-8") + json.dumps(quechua))
     rows = {row["id"]: row for row in rows_of(result)}
     assert result.returncode == 0
-    assert list(rows) == list(examples)
+    assert list(rows) == [*examples, "rain-qu"]
     assert rows["ferry-en"]["story"] == rows["ferry-ar"]["story"] != rows["strike-en"]["story"]
-    assert (rows["maize-sw"]["lang"], rows["maize-sw"]["lang_supported"]) == ("sw", False)
-    assert "Swahili" in result.stderr
+    assert (rows["maize-sw"]["lang"], rows["maize-sw"]["lang_supported"]) == ("sw", True)
+    assert not rows["rain-qu"]["lang_supported"]
+    assert "Quechua" in result.stderr
 
 
 def test_a_terminal_gets_text_without_the_articles_control_codes(write):

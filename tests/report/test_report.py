@@ -7,10 +7,11 @@ HOSTILE = "<img src=x onerror=\"document.title='owned'\"></script>"
 
 def test_the_stories_page(open_page, examples, tmp_path):
     hostile = replace(examples["chess-pl"], title=HOSTILE, source=HOSTILE, url="javascript:alert(1)")
+    hostile = replace(hostile, lang="qu")
     newsprism.write_html(newsprism.stories((examples | {"chess-pl": hostile}).values()), tmp_path / "a.html")
     page = open_page(tmp_path / "a.html")
     assert page.inner_text("h1") == "36 articles in 15 stories"
-    assert "Swahili" in page.inner_text(".notice")
+    assert "Quechua" in page.inner_text(".notice")
     assert HOSTILE in page.inner_text("main")
     assert page.locator("img, a").count() == 0
     assert page.locator("bdi[lang=ar]").first.evaluate("node => getComputedStyle(node).direction") == "rtl"

@@ -59,8 +59,9 @@ def test_dates_move_time_and_may_be_missing(examples):
 
 
 def test_an_unsupported_language_is_named_and_still_scored(examples):
-    same, other = (rate(examples["library-sw-1"], examples[id_]) for id_ in ("library-sw-2", "maize-sw"))
-    assert same.unsupported_languages == ("sw",)
+    declared = replace(examples["library-sw-1"], lang="qu")
+    same, other = (rate(declared, examples[id_]) for id_ in ("library-sw-2", "maize-sw"))
+    assert same.unsupported_languages == ("qu",)
     assert same.overall < 2.2 < 3 < other.overall
     assert newsprism.compare(examples["library-sw-1"], examples["library-sw-2"]).matches
 

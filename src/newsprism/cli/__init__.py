@@ -8,7 +8,7 @@ from newsprism.cli import annotating, checking, collecting, following, graphs, h
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(package_name="newsprism")
 def main() -> None:
-    """Group news into stories, compare articles and spot satire or hoaxes, in 50 languages, offline.
+    """Group news into stories, compare articles and spot satire or hoaxes, in 88 languages, offline.
 
     Exit status: 0 done, 1 failed, 2 wrong usage, 3 done but some input was skipped, 130 interrupted.
     """

@@ -13,8 +13,13 @@ from newsprism.runtime.cache import cached_folder, once
 
 UNDETERMINED = "und"
 
-# The encoder's fifty, and Bosnian and Nynorsk, which it reads as their close neighbours.
+# Those that pass the measure in benchmarks/languages.py; and Bosnian and Nynorsk, as their close neighbours.
 SUPPORTED = frozenset(
+    """af am ar az be bg bn ca cs cy da de el en es et eu fa fi fr ga gl gu ha he hi hr hu hy id is it ja
+    ka kk km kn ko ku ky lo lt lv mg mk ml mn mr ms mt ne nl no om pa pl ps pt ro ru rw si sk sl sn so
+    sq sr sv sw ta te tg th tk tl tr tt ug uk ur uz vi wo xh yo zh zu bs nn""".split()
+)
+_FREQUENT = frozenset(
     """ar bg ca cs da de el en es et fa fi fr gl gu he hi hr hu hy id it ja ka ko ku lt lv mk mn mr ms my no
     nl pl pt ro ru sk sl sq sr sv th tr uk ur vi zh bs nn""".split()
 )
@@ -46,7 +51,7 @@ def _log_prior(code: str) -> float:
     """A headline gives little evidence, so rarer languages have to win by a margin."""
     if code in _WIDESPREAD:
         return 0 if code == "en" else -2
-    return -6 if code in SUPPORTED else -12 if len(code) == 2 else -30
+    return -6 if code in _FREQUENT else -12 if len(code) == 2 else -30
 
 
 @cache
