@@ -32,7 +32,7 @@ STORY_COLUMNS = (
 )
 # Each step unpacks the profiles again, unless they are so few that they can be held.
 _PROFILES_HELD = 5000
-_ARTICLES_READ_FOR_NAMES = 4
+_ARTICLES_READ_FOR_NAMES = 12
 _NEARLY_CENTRAL = 0.97
 _KEY_NAMES = 3
 _KEY_PLACES = 2
@@ -177,7 +177,10 @@ def _key_names(profiles: Sequence[Profile]) -> tuple[str, ...]:
         term for terms, profile in zip(each, profiles, strict=True) if profile.lang == lang for term in terms
     ]
     shown = {term.key: term for term in merge_terms(own)}
-    ranked = [shown[term.key] for term in merge_terms(chain.from_iterable(each)) if term.key in shown]
+    # What only a few of its texts name is an aside, a cited outlet or a misreading.
+    texts = Counter(term.key for term in chain.from_iterable(each))
+    common = [term for term in merge_terms(chain.from_iterable(each)) if 3 * texts[term.key] > len(each)]
+    ranked = [shown[term.key] for term in common if term.key in shown]
     names, places = (
         [term for term in ranked if (term.type == "place") == wanted] for wanted in (False, True)
     )
