@@ -105,7 +105,7 @@ class Database:
             # SQLite would need to make its log beside the file. Without one, nobody is writing.
             address += "?mode=ro" if Path(f"{self.path.resolve()}-wal").exists() else "?immutable=1"
         connection = sqlite3.connect(
-            address, _SECONDS_TO_WAIT, isolation_level=None, check_same_thread=False, uri=True
+            address, timeout=_SECONDS_TO_WAIT, isolation_level=None, check_same_thread=False, uri=True
         )
         connection.row_factory = sqlite3.Row
         connection.executescript(
