@@ -85,4 +85,4 @@ def batches(lengths: Sequence[int]) -> list[slice]:
     """Consecutive texts, about a batch's tokens at a time."""
     numbers = np.cumsum(np.array(lengths) + 2) // TOKENS_PER_BATCH
     starts = np.unique(numbers, return_index=True)[1].tolist()
-    return list(map(slice, starts, [*starts[1:], len(lengths)], strict=True))
+    return list(map(slice, starts, [*starts[1:], len(lengths)], strict=False))

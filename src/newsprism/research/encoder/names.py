@@ -146,4 +146,4 @@ def taught_tags(teacher: Network, texts: Sequence[np.ndarray]) -> torch.Tensor:
             bar.update(len(texts[batch]))
             return teacher.tags(teacher(texts[batch]).states).softmax(dim=1).half()
 
-        return torch.cat(list(in_threads(tags, batches(list(map(len, texts))))))
+        return torch.cat([torch.empty(0, TAGS).half(), *in_threads(tags, batches(list(map(len, texts))))])

@@ -190,7 +190,7 @@ class Training:
 
     def _taught(self, name: str, texts: list[np.ndarray]) -> list[np.ndarray]:
         tags = self._kept(name, lambda: names.taught_tags(self._teacher, texts)).numpy()
-        return np.split(tags, np.cumsum(list(map(len, texts)))[:-1])
+        return np.split(tags, np.cumsum(list(map(len, texts)), dtype=int))[:-1]
 
     def _vectors(self, name: str, texts: list[np.ndarray]) -> torch.Tensor:
         return self._kept(name, lambda: read_vectors(self.before, texts))
