@@ -33,9 +33,8 @@ def _record(where: str, value: Any, spelled: str = "") -> Record:
 
 
 def _fault(error: Exception, spelled: str) -> str:
-    if isinstance(error, json.JSONDecodeError):
-        return f"it is not valid JSON ({error.msg}, column {error.colno})"
-    return json_depth_fault(spelled) or f"it is not valid JSON ({error})"
+    cause = f"{error.msg}, column {error.colno}" if isinstance(error, json.JSONDecodeError) else error
+    return json_depth_fault(spelled) or f"it is not valid JSON ({cause})"
 
 
 def _lines(name: str, lines: Iterable[str]) -> Iterator[Record]:
