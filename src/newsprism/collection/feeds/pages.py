@@ -20,6 +20,8 @@ from newsprism.net.download import Download
 
 # One other article may be an earlier version, or share a paragraph of background.
 _OTHERS_THAT_MAKE_BOILERPLATE = 2
+# Servers often give these a wrong or a vague type.
+_NAMED_BY_CONTENT = {"pdf": "a PDF", "feed": "a feed or a sitemap", "sitemaps": "a list of sitemaps"}
 
 
 def read_page(entry: Article, page: Download, shared: bool) -> dict[str, Any]:
@@ -30,7 +32,8 @@ def read_page(entry: Article, page: Download, shared: bool) -> dict[str, Any]:
     if (kind := kind_of(source, ReadOptions())) != "page" and not (
         kind == "text" and b"<" in source.opening(999)
     ):
-        raise InputError(f"it is not a page, but of the type {page.media_type or kind}")
+        named = _NAMED_BY_CONTENT.get(kind) or f"of the type {page.media_type or kind}"
+        raise InputError(f"it is not a page, but {named}")
     markup, names_a_part = source.text("page"), not cleaned(entry.url or "")[1].endswith("#")
     if names_a_part and (post := _post(markup, urldefrag(entry.url or "").fragment, entry)):
         return {"title": entry.title, "text": post, "partial": False, "image": None}
