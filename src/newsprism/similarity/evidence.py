@@ -15,6 +15,7 @@ from newsprism.runtime.workers import map_chunks
 from newsprism.similarity.scorer import Scores
 from newsprism.text.doc import Doc
 from newsprism.text.mentions import Term, entity_terms, number_terms
+from newsprism.text.names import sound_of
 from newsprism.text.sentences import sentence_spans
 from newsprism.text.times import find_times
 
@@ -72,6 +73,7 @@ def explain(a: Doc, b: Doc, scores: Scores, model: Model) -> Comparison:
     names, places = (
         [[one for one in own if (one.type == "place") == wanted] for own in terms] for wanted in (False, True)
     )
+    names = [[*names[0], *_untagged(names[1], names[0], a)], [*names[1], *_untagged(names[0], names[1], b)]]
     dated = all(
         doc.article.published or any(len(bag.keys) for bag in find_times(doc.words, doc.numbers, doc.lang))
         for doc in (a, b)
@@ -87,6 +89,15 @@ def explain(a: Doc, b: Doc, scores: Scores, model: Model) -> Comparison:
     )
 
 
+def _untagged(theirs: list[Term], own: list[Term], doc: Doc) -> list[Term]:
+    """The other text's names that this one has too, though the tagger missed them here."""
+    sounds = (
+        sound_of(word.text, doc.lang) * (word.capitalised or not word.cased) for word in doc.words.words
+    )
+    text, known = f"-{'-'.join(sounds)}-", {term.key for term in own}
+    return [term for term in theirs if term.key not in known and f"-{term.key.partition(':')[2]}-" in text]
+
+
 def _overlap(a: list[Term], b: list[Term], languages: tuple[str, str]) -> Overlap:
     """A name is shared even if the tagger gave it another type."""
     ours, theirs = (
@@ -97,7 +108,7 @@ def _overlap(a: list[Term], b: list[Term], languages: tuple[str, str]) -> Overla
         max(name, theirs[key], key=lambda one: " " in one) for key, name in ours.items() if key in theirs
     )
     only_a, only_b = (
-        (name for key, name in own.items() if key not in other)
+        [name for key, name in own.items() if key not in other]
         for own, other in ((ours, theirs), (theirs, ours))
     )
     return Overlap(*(tuple(dict.fromkeys(names)) for names in (shared, only_a, only_b)))
