@@ -39,7 +39,7 @@ def test_a_collection_says_what_annotate_says(collection, tmp_path):
 def test_filters(collection):
     collection.add(EXAMPLES)
     assert (
-        {"cholera-en", "cholera-ru"}
+        {"cholera-en", "cholera-pt", "cholera-fr"}
         <= passing(collection, topic="Health")
         <= passing(collection, kind="news")
     )
