@@ -99,6 +99,9 @@ class Article:
         """Only what a list of headlines shows."""
         return replace(self, text=self.text.strip()[: _LONGEST_OPENING + 1], extra={})
 
+    def __repr__(self) -> str:
+        return f"Article(id={self.id!r}, title={self.title_or_opening[:80]!r})"
+
     def to_dict(self) -> dict[str, Any]:
         """The fields as JSON has them."""
         return {name: _plain(getattr(self, name)) for name in _FIELDS}

@@ -17,6 +17,7 @@ from newsprism.clustering.vectors import unit_rows
 from newsprism.model import Model
 from newsprism.runtime.progress import progress_bar
 from newsprism.runtime.records import picked
+from newsprism.runtime.results import brief
 from newsprism.text.language import SUPPORTED
 from newsprism.text.mentions import merge_terms, unpack_key_terms
 from newsprism.text.profile import Profile
@@ -70,6 +71,9 @@ class Story:
     growth: int | None = None
     """Among a collection's growing stories, the articles of its latest 24 hours."""
 
+    def __repr__(self) -> str:
+        return brief(self, "id", "headline", "independent_texts", "languages")
+
     def to_dict(self) -> dict[str, Any]:
         """The `STORY_COLUMNS`, in which articles and outlets are counted."""
         counts = {"articles": len(self.members), "outlets": len(self.outlets)}
@@ -89,9 +93,9 @@ def find_stories(
     profiles: Sequence[Profile],
     breadth: float,
     model: Model,
-    brief: bool = False,
+    abridged: bool = False,
 ) -> list[Story]:
-    """The stories, those with the most independent texts first. `brief` ones hold only abridged articles."""
+    """The stories, those with the most independent texts first. `abridged` ones hold only openings."""
     if not articles:
         return []
     if len(profiles) <= _PROFILES_HELD:
@@ -115,7 +119,7 @@ def find_stories(
                     (Member(article, profile.lang, copy_of, bool(roundups[row]), bool(later)), profile)
                 )
             story = describe(group)
-            if brief:
+            if abridged:
                 members = (replace(member, article=member.article.abridged()) for member in story.members)
                 story = replace(story, members=tuple(members))
             stories.append(story)

@@ -17,6 +17,7 @@ from newsprism.collection.storage.views import story_id_of
 from newsprism.collection.storing import BATCH, Profiled, Storer, profile_key
 from newsprism.formats.reading import Reading
 from newsprism.runtime.records import MappedSequence, RecordFile
+from newsprism.runtime.results import Results
 from newsprism.runtime.workers import Compute
 from newsprism.text.profile import profile_job
 
@@ -35,7 +36,7 @@ class Addition:
     """It differs from `id` if another article had that id, or this one was stored with another."""
 
 
-class Additions(list[Addition]):
+class Additions(Results[Addition]):
     import_id: int | None = None
     """What `undo` takes. None if there were no articles."""
     reading: Reading

@@ -56,6 +56,7 @@ from newsprism.formats.options import ReadArguments, ReadOptions
 from newsprism.formats.output import OUTPUT_SUFFIXES, check_destination, write_rows
 from newsprism.model import Model
 from newsprism.runtime.records import MappedSequence
+from newsprism.runtime.results import Results
 from newsprism.runtime.workers import Compute
 
 
@@ -169,10 +170,10 @@ class Collection:
             )
         return additions
 
-    def imports(self, *, limit: int = -1, offset: int = 0) -> list[Import]:
+    def imports(self, *, limit: int = -1, offset: int = 0) -> Results[Import]:
         """Each upload, `add` and feed with what it brought, the latest first."""
         with self._database.read() as connection:
-            return imports.latest(connection, limit, offset)
+            return Results(imports.latest(connection, limit, offset))
 
     def undo(self, import_id: int) -> Undone:
         """Take out what an import alone has brought, and restore what it replaced. A feed is unfollowed."""
@@ -181,10 +182,10 @@ class Collection:
         sweep(self._database, only_if_quick=True)
         return undone
 
-    def versions(self, id_: str) -> list[Version]:
+    def versions(self, id_: str) -> Results[Version]:
         """An article's earlier versions, the oldest first."""
         with self._database.read() as connection:
-            return list(
+            return Results(
                 versions.earlier(connection, load_article(connection, row_of(connection, id_)).id).values()
             )
 
@@ -246,12 +247,11 @@ class Collection:
 
     def entries(
         self, story: str | None = None, *, where: Filter = Filter(), limit: int = 100, offset: int = 0
-    ) -> list[views.Entry]:
+    ) -> Results[views.Entry]:
         """A story's articles by date, or all articles in the order that they were added."""
         with self._reading(where.by_subject) as connection:
-            return views.entries(
-                connection, story_number(connection, story) if story else None, where, (limit, offset)
-            )
+            number = story_number(connection, story) if story else None
+            return Results(views.entries(connection, number, where, (limit, offset)))
 
     def story(self, id_: str, *, languages: Sequence[str] = ()) -> Story:
         """The story with this id, or the one it was merged into. Its headline prefers `languages`."""
@@ -269,24 +269,23 @@ class Collection:
         limit: int = 50,
         offset: int = 0,
         languages: Sequence[str] = (),
-    ) -> list[Story]:
+    ) -> Results[Story]:
         """The stories with an article that passes `where`. Only "new" and "largest" have single reports."""
         after = created_after.timestamp() if created_after else 0
         with self._reading(where.by_subject) as connection:
-            return views.Stories(self._database, connection, languages).page(
-                order, where, (limit, offset), after
-            )
+            stories = views.Stories(self._database, connection, languages)
+            return Results(stories.page(order, where, (limit, offset), after))
 
-    def changes(self, after: int = 0, limit: int = 1000) -> list[views.Change]:
+    def changes(self, after: int = 0, limit: int = 1000) -> Results[views.Change]:
         """What has happened to stories since the change whose cursor is `after`."""
         with self._database.read() as connection:
-            return views.changes(connection, after, limit)
+            return Results(views.changes(connection, after, limit))
 
-    def tallies(self, *, story: str | None = None, articles: Iterable[str] = ()) -> list[Tally]:
+    def tallies(self, *, story: str | None = None, articles: Iterable[str] = ()) -> Results[Tally]:
         """Counts by day, country, language and source: of a story's articles, or of those with these ids."""
         with self._database.read() as connection:
             number = story_number(connection, story) if story else None
-            return tallies(connection, rows_of(connection, number, articles))
+            return Results(tallies(connection, rows_of(connection, number, articles)))
 
     def published_between(self, first: date, last: date) -> int:
         """How many articles have a date from the first day to the last."""
@@ -305,7 +304,7 @@ class Collection:
         where: Filter = Filter(),
         limit: int = 20,
         offset: int = 0,
-    ) -> list[views.Entry]:
+    ) -> Results[views.Entry]:
         """Articles, the best first. "auto" is exact for a query with AND, OR or NOT, or wholly in quotes."""
         if limit < 1 or offset < 0:
             raise InputError("A search's limit must be at least 1, and its offset at least 0.")
@@ -316,7 +315,7 @@ class Collection:
             self._update_profiles()
         with self._database.read() as connection:
             best = best_matches(connection, self._index, query, mode, where, limit + offset, self.model)
-            return views.scored_entries(connection, dict(best[offset:]))
+            return Results(views.scored_entries(connection, dict(best[offset:])))
 
     def track(self, query: str, *, mode: Mode = "auto") -> Tracker:
         """Save a query, or find the saved one."""
@@ -367,9 +366,9 @@ class Collection:
         check_destination(Path(path), [self._database.path], OUTPUT_SUFFIXES)
         with self._reading(subjects=True) as connection:
             own = views.own_columns(connection)
-            write_rows(
-                views.export_rows(connection, own, where), [*views.EXPORT_COLUMNS, *own.values()], Path(path)
-            )
+            settings = {"command": "export", "breadth": self.breadth, **where.to_dict()}
+            columns = [*views.EXPORT_COLUMNS, *own.values()]
+            write_rows(views.export_rows(connection, own, where), columns, Path(path), settings)
 
     def watch(
         self,

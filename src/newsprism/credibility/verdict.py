@@ -5,6 +5,7 @@ from dataclasses import asdict, astuple, dataclass
 from typing import Any
 
 from newsprism.article import Article
+from newsprism.runtime.results import brief
 
 TRUSTED, UNSURE = "trusted", "unsure"
 LABELS = (TRUSTED, "satire", "hoax", "propaganda")
@@ -46,6 +47,9 @@ class Verdict:
     @property
     def flagged(self) -> bool:
         return self.verdict not in (TRUSTED, UNSURE)
+
+    def __repr__(self) -> str:
+        return brief(self, "article", "verdict")
 
     def to_dict(self) -> dict[str, Any]:
         findings = (self.label, self.probabilities, self.verdict, self.reason, self.lang)

@@ -28,6 +28,7 @@ from newsprism.formats.sources import Source, files_in, load, uncompressed_name
 from newsprism.formats.zips import zip_members
 from newsprism.runtime.progress import log
 from newsprism.runtime.records import MappedSequence, RecordFile, picked
+from newsprism.runtime.results import Results
 
 _NOT_FROM_A_FOLDER = "of a kind that is not read from a folder"
 
@@ -36,7 +37,7 @@ Articles = ArticleInput | Iterable[ArticleInput]
 """One or many. A pandas, Polars or Arrow table counts as many."""
 
 
-class ArticleList(list[Article]):
+class ArticleList(Results[Article]):
     reading: Reading
     """Which files, sheets and columns were used, and which were not."""
 

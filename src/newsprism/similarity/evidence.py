@@ -11,6 +11,7 @@ from newsprism.article import Article
 from newsprism.encoder.pieces import split_pieces
 from newsprism.encoder.vectors import encode
 from newsprism.model import Model
+from newsprism.runtime.results import Tabular, brief
 from newsprism.runtime.workers import map_chunks
 from newsprism.similarity.scorer import Scores
 from newsprism.text.doc import Doc
@@ -49,7 +50,7 @@ class Overlap:
 
 
 @dataclass(frozen=True, slots=True)
-class Comparison:
+class Comparison(Tabular):
     """Two articles' scores, with the evidence for them. The closest sentences come first."""
 
     a: Article
@@ -60,6 +61,9 @@ class Comparison:
     names: Overlap
     places: Overlap
     numbers: Overlap
+
+    def __repr__(self) -> str:
+        return brief(self, "a", "b", "scores")
 
     def to_dict(self) -> dict[str, Any]:
         overlaps = {name: asdict(getattr(self, name)) for name in ("names", "places", "numbers")}

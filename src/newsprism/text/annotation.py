@@ -10,6 +10,7 @@ from newsprism.article import Article
 from newsprism.encoder.truncation import MAX_PIECES
 from newsprism.model import Model
 from newsprism.runtime.jobs import Job
+from newsprism.runtime.results import brief
 from newsprism.runtime.workers import Compute
 from newsprism.text.countries import main_countries
 from newsprism.text.doc import Doc, Field
@@ -56,6 +57,9 @@ class Annotation:
     countries: tuple[str, ...]
     """The ISO codes of up to three that it is mainly about or set in."""
     entities: tuple[Entity, ...]
+
+    def __repr__(self) -> str:
+        return brief(self, "id", "lang", "topic", "kind", "countries")
 
     def to_dict(self) -> dict[str, Any]:
         own = {name: getattr(self, name) for name in ROW_COLUMNS}

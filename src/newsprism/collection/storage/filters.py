@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import date, datetime
 from sqlite3 import Connection
 
@@ -38,6 +38,14 @@ class Filter:
     @property
     def by_subject(self) -> bool:
         return any(map(_given, (self.topic, self.kind, self.entity)))
+
+    def to_dict(self) -> dict[str, str | list[str]]:
+        """The fields that are set, as text."""
+        own = {
+            name: str(value or "") if name in ("since", "until") else sorted(_given(value))
+            for name, value in asdict(self).items()
+        }
+        return {name: value for name, value in own.items() if value}
 
     def condition(self, table: str = "articles") -> tuple[str, list[object]]:
         """SQL that is true of the wanted articles, and its values."""
