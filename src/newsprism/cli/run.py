@@ -19,10 +19,21 @@ if TYPE_CHECKING:
     from newsprism.article import Article
 
 EXIT_SKIPPED, EXIT_INTERRUPTED = 3, 130
+_RECORDED = (
+    *("breadth", "k", "threshold", "device", "date_order", "query", "mode", "order"),
+    *("since", "until", "lang", "source", "country", "topic", "kind", "entity"),
+)
 
 
 def _printable(message: str) -> str:
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", message)
+
+
+def _settings() -> dict[str, Any]:
+    """What the command was asked, but for paths and addresses, which may be private."""
+    given = (context := click.get_current_context()).params
+    own = {name: given[name] for name in _RECORDED if given.get(name) not in (None, (), {})}
+    return {"command": context.info_name, **own, "system": Path(given.get("system") or "default").name}
 
 
 class Run:
@@ -90,7 +101,7 @@ class Run:
         from newsprism.formats.output import write_json_lines, write_rows
 
         if output and output != Path("-"):
-            write_rows(rows, columns, output)
+            write_rows(rows, columns, output, _settings())
         elif sys.stdout.isatty() and not output:
             show()
         else:

@@ -76,7 +76,8 @@ def write_json_lines(rows: Iterable[Row], stream: IO[str]) -> None:
         stream.write(re.sub("[\x85\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04x}", line) + "\n")
 
 
-def write_rows(rows: Iterable[Row], columns: Sequence[str], path: Path) -> None:
+def write_rows(rows: Iterable[Row], columns: Sequence[str], path: Path, settings: Row | None = None) -> None:
+    """Parquet records the `settings` that made the rows."""
     suffix = uncompressed_name(path).suffix.lower()
     with whole_file(path, binary=suffix in (".xlsx", ".parquet")) as stream:
         if suffix == ".json":
@@ -91,7 +92,7 @@ def write_rows(rows: Iterable[Row], columns: Sequence[str], path: Path) -> None:
         elif suffix == ".parquet":
             from newsprism.formats import parquet
 
-            parquet.write_rows(list(rows), columns, stream)
+            parquet.write_rows(list(map(dict, rows)), columns, stream, settings or {})
         else:
             write_json_lines(rows, stream)
 

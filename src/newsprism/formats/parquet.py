@@ -6,16 +6,19 @@ import shutil
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from importlib.metadata import version
 from subprocess import DEVNULL, PIPE, Popen
 from tempfile import TemporaryFile
 from typing import IO, Any
 
-from arro3.core import ChunkedArray, Table
+from arro3.core import ChunkedArray, DataType, Table
 from arro3.io import infer_json_schema, read_ipc_stream, read_json, write_parquet
 
 from newsprism.errors import InputError
 from newsprism.formats.limits import check_expansion
 from newsprism.formats.sources import Source
+from newsprism.runtime.results import with_real_dates
 
 # On a damaged file the reader can abort its process, so it gets one of its own.
 _CONVERT = """
@@ -23,6 +26,7 @@ import sys
 from arro3.io import read_parquet, write_ipc_stream
 write_ipc_stream(read_parquet(sys.stdin.buffer, batch_size=256), sys.stdout.buffer, compression=None)
 """
+_EPOCH = datetime.fromtimestamp(0, UTC)
 _UNREADABLE = "it is not a readable Parquet file"
 
 
@@ -49,14 +53,22 @@ def _rows(stream: Any, packed: int) -> Iterator[dict[str, Any]]:
         raise InputError(_UNREADABLE) from error
 
 
-def write_rows(rows: Sequence[Mapping[str, Any]], columns: Sequence[str], stream: IO[bytes]) -> None:
+def write_rows(
+    rows: list[dict[str, Any]], columns: Sequence[str], stream: IO[bytes], settings: Mapping[str, Any]
+) -> None:
+    rows = with_real_dates(rows)
     table = Table.from_pydict({column: _typed([row.get(column) for row in rows]) for column in columns})
-    write_parquet(table, packed := io.BytesIO(), compression="snappy")
+    made = {"newsprism": json.dumps({"version": version("newsprism"), **settings}, ensure_ascii=False)}
+    table = table.with_schema(table.schema.with_metadata(made))
+    write_parquet(table, packed := io.BytesIO(), compression="snappy", key_value_metadata=made)
     stream.write(packed.getvalue())
 
 
 def _typed(values: list[Any]) -> ChunkedArray:
     """A column of the values' own type or, where they have none in common, of text."""
+    if any(isinstance(one, datetime) for one in values):
+        counted = _inferred([one and (one - _EPOCH) // timedelta(microseconds=1) for one in values])
+        return counted.cast(DataType.timestamp("us", tz="UTC"))
     with suppress(Exception):
         column = _inferred(values)
         # Parquet has no type for an object without fields, and a float would round a long number.
