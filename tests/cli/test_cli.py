@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+import newsprism
 from newsprism.examples import EXAMPLES
 from newsprism.similarity.scorer import DIMENSIONS
 
@@ -128,3 +129,13 @@ main(["search", "ferry"], standalone_mode=False)
 assert not contacts
 """
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True, capture_output=True)
+
+
+def test_the_stories_of_a_collection(cli, tmp_path):
+    cli("add", EXAMPLES)
+    with newsprism.Collection(tmp_path / "newsprism.db") as stored:
+        everything, cholera = [story.id for story in stored.stories()], stored.entry("cholera-en").story
+    assert [row["id"] for row in rows_of(cli("stories", "--db", "newsprism.db"))] == everything
+    narrowed = cli("stories", "--db", "newsprism.db", "--country", "MZ", "--order", "largest", "-n", 1)
+    assert [row["id"] for row in rows_of(narrowed)] == [cholera]
+    assert cli("stories", EXAMPLES, "--country", "MZ").returncode == 2

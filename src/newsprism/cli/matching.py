@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -17,8 +18,13 @@ from newsprism.cli.options import (
     system_option,
 )
 from newsprism.cli.run import Run, with_reading, with_run
+from newsprism.cli.stored import opened, with_filter
 from newsprism.examples import EXAMPLES
 from newsprism.runtime.progress import log
+
+if TYPE_CHECKING:
+    from newsprism.clustering.story import Story
+    from newsprism.collection.storage.filters import Filter
 
 
 @click.command()
@@ -29,7 +35,17 @@ from newsprism.runtime.progress import log
 @system_option
 @device_option
 @cluster_option
+@click.option(
+    "--db", type=click.Path(path_type=Path, dir_okay=False), help="List this collection's stories instead."
+)
+@click.option(
+    "--order",
+    type=click.Choice(["top", "growing", "new", "largest", "dismissed"]),
+    help="With --db: top, unless given. Only new and largest have single reports.",
+)
+@click.option("-n", "--limit", type=click.IntRange(1), help="With --db: how many stories to give.")
 @with_reading
+@with_filter
 def stories(
     run: Run,
     inputs: tuple[str, ...],
@@ -39,12 +55,24 @@ def stories(
     system: str | None,
     device: str,
     cluster: str | None,
+    db: Path | None,
+    order: Any,
+    limit: int | None,
+    where: Filter,
 ) -> None:
-    """Group articles into stories.
+    """Group articles into stories, or list those of a collection.
 
     INPUT is a table, JSON, text, page, feed or WARC file, a folder of these, an address, or - for standard
     input.
     """
+    if db and (inputs or breadth or system):
+        raise click.UsageError("--db lists stored stories, and takes no INPUT, --breadth or --system.")
+    if db:
+        run.guard([db], output, html, db)
+        _list_stored(run, opened(db).stories(order or "top", where=where, limit=limit or -1), output, html)
+        return
+    if order or limit or where.to_dict():
+        raise click.UsageError("Filters, --order and --limit are for a collection. Name one with --db.")
     from newsprism.catalogue.selection import model_for
     from newsprism.text.profile import WORTH_PROCESSES, start_loading
 
@@ -63,6 +91,16 @@ def stories(
     run.emit(story_rows(found, articles), ROW_COLUMNS, output, lambda: terminal.show_stories(found))
     if output:
         log.info(wording.summary(found))
+
+
+def _list_stored(run: Run, found: list[Story], output: Path | None, html: Path | None) -> None:
+    from newsprism.clustering.story import STORY_COLUMNS
+    from newsprism.report import pages, terminal
+    from newsprism.report.results import as_row
+
+    if html:
+        pages.write_html(found, html)
+    run.emit(map(as_row, found), STORY_COLUMNS, output, lambda: terminal.show_stories(found))
 
 
 @click.command()

@@ -54,7 +54,7 @@ def show_stories(stories: Sequence[Story]) -> None:
             console.print(Padding(_members(story.members), (0, 2), expand=False))
         console.print()
     if len(stories) > _STORIES_SHOWN:
-        console.print(f"These are the {_STORIES_SHOWN} largest. For all of them, use -o FILE or --html FILE.")
+        console.print(f"These are the first {_STORIES_SHOWN}. For all of them, use -o FILE or --html FILE.")
     console.print(wording.summary(stories))
 
 
