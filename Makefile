@@ -11,7 +11,7 @@ demo: .venv/installed
 	$(BIN)/newsprism demo --html demo.html
 
 test: .venv/installed-dev
-	$(BIN)/pytest
+	$(BIN)/pytest -n 2 --dist loadfile
 
 # The base install, with the lowest version of each dependency that pyproject.toml allows.
 test-lowest: .venv-lowest/installed
@@ -63,7 +63,7 @@ $(BIN)/pip:
 	touch $@
 
 .venv/installed-dev: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable '.[dev]'
+	$(BIN)/pip install --quiet --no-compile --editable '.[dev]'
 	touch $@ .venv/installed
 
 .venv-lowest/installed: pyproject.toml .venv/installed-dev
