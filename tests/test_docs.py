@@ -20,7 +20,7 @@ def blocks(page, language):
     return found
 
 
-@pytest.mark.parametrize("page", ["python.md", "research.md"])
+@pytest.mark.parametrize("page", ["python.md", "notebooks.md", "research.md"])
 def test_the_python_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     exec("\n".join(blocks(ROOT / "docs" / page, "python")), {})
@@ -49,7 +49,7 @@ def named_files(write, examples, site):
     "page",
     [
         "../README.md",
-        *(f"{name}.md" for name in "stories similarity check collection feeds training".split()),
+        *(f"{name}.md" for name in "stories similarity check collection feeds notebooks training".split()),
     ],
 )
 def test_the_commands_run(page, cli, named_files, site):

@@ -10,7 +10,10 @@ if TYPE_CHECKING:
         annotations,
         check,
         compare,
+        dedupe,
+        embed,
         evaluate,
+        neighbours,
         refit,
         score,
         stories,
@@ -48,7 +51,10 @@ __all__ = [
     "annotations",
     "check",
     "compare",
+    "dedupe",
+    "embed",
     "evaluate",
+    "neighbours",
     "read",
     "refit",
     "score",
@@ -84,6 +90,8 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version("newsprism")
     if name not in __all__:
         raise AttributeError(f"module 'newsprism' has no attribute {name!r}")
     return getattr(import_module(f"newsprism.{_HOMES.get(name, 'api')}"), name)

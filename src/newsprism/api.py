@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Unpack
 
@@ -25,6 +26,7 @@ from newsprism.formats.pairs import Pairs, read_pairs, rows_of
 from newsprism.model import Model
 from newsprism.runtime.progress import log
 from newsprism.runtime.records import MappedSequence
+from newsprism.runtime.results import Results
 from newsprism.runtime.workers import Compute
 from newsprism.similarity.evidence import Comparison, explain
 from newsprism.similarity.scorer import Scores, score_pairs
@@ -35,9 +37,13 @@ from newsprism.text.profile import Profile, profiles_of, spooled_profiles, warn_
 from newsprism.text.reading import tag_whole
 
 if TYPE_CHECKING:
+    from newsprism.clustering.duplicates import Deduplication
+    from newsprism.clustering.neighbours import Edge, Embeddings
     from newsprism.clustering.story import Story
     from newsprism.evaluation.run import Evaluation
     from newsprism.training.sources import Sources
+
+_MOST_NEIGHBOURS = 1000
 
 
 def stories(
@@ -48,7 +54,7 @@ def stories(
     device: str = "cpu",
     cluster: str | None = None,
     **reading: Unpack[ReadArguments],
-) -> list[Story]:
+) -> Results[Story]:
     """Group articles into stories, the best covered first.
 
     `breadth` runs from -3, for only the closest reports, to 3, which takes in follow-ups and related events.
@@ -58,9 +64,8 @@ def stories(
 
     checked_breadth(breadth)
     model, listed = model_for(system, "stories"), _read(articles, ReadOptions(**reading))
-    with spooled_profiles(listed, model, Compute(device, cluster)) as packed:
-        profiles = MappedSequence(packed, Profile.unpack)
-        return find_stories(listed, profiles, breadth, model, brief=isinstance(listed, SpooledArticles))
+    with _profiled(listed, model, Compute(device, cluster)) as profiles:
+        return Results(find_stories(listed, profiles, breadth, model, isinstance(listed, SpooledArticles)))
 
 
 def score(
@@ -72,7 +77,7 @@ def score(
     device: str = "cpu",
     cluster: str | None = None,
     **reading: Unpack[ReadArguments],
-) -> list[Scores]:
+) -> Results[Scores]:
     """Score pairs of article ids, given as a path, a data frame or a list. The result has one item per pair.
 
     A pair whose article is missing is described to `on_skip`, and its scores are None.
@@ -83,9 +88,9 @@ def score(
     found = rows_of(listed, ids, options.on_skip, spooled.reading.repeated_ids)
     distinct = list(dict.fromkeys(filter(None, found)))
     scored = dict(zip(distinct, rater.rate_rows(distinct, spooled), strict=True))
-    return [
+    return Results(
         scored[both] if both else Scores(pair.a, pair.b) for pair, both in zip(listed, found, strict=True)
-    ]
+    )
 
 
 def compare(
@@ -110,9 +115,9 @@ def annotate(
     device: str = "cpu",
     cluster: str | None = None,
     **reading: Unpack[ReadArguments],
-) -> list[Annotation]:
+) -> Results[Annotation]:
     """Give each article's topic, kind and main countries, and the names in it."""
-    return list(annotations(articles, system=system, device=device, cluster=cluster, **reading))
+    return Results(annotations(articles, system=system, device=device, cluster=cluster, **reading))
 
 
 def annotations(
@@ -130,6 +135,61 @@ def annotations(
             yield Annotation.unpack(article.id, records[row])
 
 
+def embed(
+    articles: Articles,
+    *,
+    system: Location | None = None,
+    device: str = "cpu",
+    cluster: str | None = None,
+    **reading: Unpack[ReadArguments],
+) -> Embeddings:
+    """Give each article's vector, in one space for all languages. The list's `vectors` is their matrix."""
+    from newsprism.clustering.neighbours import embeddings
+
+    listed = _read(articles, ReadOptions(**reading, dates=False))
+    with _profiled(listed, model_for(system), Compute(device, cluster)) as profiles:
+        return embeddings([article.id for article in listed], profiles)
+
+
+def neighbours(
+    articles: Articles,
+    *,
+    k: int = 10,
+    threshold: float = 0.5,
+    system: Location | None = None,
+    device: str = "cpu",
+    cluster: str | None = None,
+    **reading: Unpack[ReadArguments],
+) -> Results[Edge]:
+    """Pair each article with its `k` nearest others, down to a similarity of `threshold`."""
+    from newsprism.clustering.neighbours import edges
+
+    if not (1 <= k <= _MOST_NEIGHBOURS and 0 <= threshold <= 1):
+        raise InputError(f"k runs from 1 to {_MOST_NEIGHBOURS:,}, and the threshold from 0 to 1.")
+    listed = _read(articles, ReadOptions(**reading, dates=False))
+    with _profiled(listed, model_for(system), Compute(device, cluster)) as profiles:
+        return edges([article.id for article in listed], profiles, k, threshold)
+
+
+def dedupe(
+    articles: Articles,
+    *,
+    against: Articles | None = None,
+    system: Location | None = None,
+    device: str = "cpu",
+    cluster: str | None = None,
+    **reading: Unpack[ReadArguments],
+) -> Deduplication:
+    """Say which articles are copies or reprints of another or, given `against`, of one of those."""
+    from newsprism.clustering.duplicates import deduplicate
+
+    own, model = _read(articles, options := ReadOptions(**reading)), model_for(system)
+    others = () if against is None else _read(against, options)
+    both = MappedSequence(range(-len(own), len(others)), lambda at: (own if at < 0 else others)[at])
+    with _profiled(both, model, Compute(device, cluster)) as profiles:
+        return deduplicate(both, profiles, None if against is None else len(own), model)
+
+
 def check(
     articles: Articles,
     *,
@@ -138,12 +198,12 @@ def check(
     device: str = "cpu",
     cluster: str | None = None,
     **reading: Unpack[ReadArguments],
-) -> list[Verdict]:
+) -> Results[Verdict]:
     """Say how each article reads: like satire, a hoax or propaganda, with no warning signs, or unsure.
 
     This judges how a text is written, not whether it is true.
     """
-    return list(
+    return Results(
         verdicts(articles, system=system, settings=settings, device=device, cluster=cluster, **reading)
     )
 
@@ -170,9 +230,9 @@ def verdicts(
         )
 
 
-def systems() -> list[SystemInfo]:
+def systems() -> Results[SystemInfo]:
     """The papers' systems, and any that other packages add."""
-    return all_systems()
+    return Results(all_systems())
 
 
 def train(
@@ -206,13 +266,12 @@ def evaluate(
     settings: Mapping[str, Any] | None = None,
     device: str = "cpu",
     **reading: Unpack[ReadArguments],
-) -> list[Evaluation]:
+) -> Results[Evaluation]:
     """Measure systems, or else the default, on files like those that `train` takes."""
     from newsprism.evaluation.run import evaluate
 
-    return evaluate(
-        _paths(data), systems or [DEFAULT], two_way, Running(device, settings or {}), ReadOptions(**reading)
-    )
+    running = Running(device, settings or {})
+    return Results(evaluate(_paths(data), systems or [DEFAULT], two_way, running, ReadOptions(**reading)))
 
 
 def refit(
@@ -245,6 +304,12 @@ def fit_parts(data: Sources, out: Model, only: str | None, options: ReadOptions)
 
 def _read(articles: Articles, options: ReadOptions) -> Sequence[Article]:
     return articles if isinstance(articles, SpooledArticles) else read_articles(articles, options)
+
+
+@contextmanager
+def _profiled(articles: Sequence[Article], model: Model, compute: Compute) -> Iterator[Sequence[Profile]]:
+    with spooled_profiles(articles, model, compute) as packed:
+        yield MappedSequence(packed, Profile.unpack)
 
 
 def _paths(data: Location | Iterable[Location]) -> list[Path]:

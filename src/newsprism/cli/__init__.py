@@ -2,7 +2,17 @@
 
 import click
 
-from newsprism.cli import annotating, checking, collecting, following, graphs, history, matching, training
+from newsprism.cli import (
+    annotating,
+    checking,
+    collecting,
+    following,
+    graphs,
+    history,
+    matching,
+    training,
+    vectors,
+)
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -14,7 +24,7 @@ def main() -> None:
     """
 
 
-for module in (matching, annotating, checking, collecting, history, following, training):
+for module in (matching, vectors, annotating, checking, collecting, history, following, training):
     for command in vars(module).values():
         if isinstance(command, click.Command):
             main.add_command(command)

@@ -65,18 +65,26 @@ def neighbours(queries: np.ndarray, entries: np.ndarray, eligible: np.ndarray, c
     """Two rows: positions among the queries, and among the eligible entries. Each way finds `count`."""
     if not (len(queries) and eligible.any()):
         return np.empty((2, 0), int)
-    nearest = _nearest_by_scan if len(queries) <= _QUERIES_SCANNED else _nearest_by_index
-    return np.hstack([find(queries, entries, eligible, count) for find in (nearest, _sharing_terms)])
+    asked = queries, entries, eligible, count
+    return np.hstack([nearest(*asked, _MIN_COSINE), _sharing_terms(*asked)])
+
+
+def nearest(
+    queries: np.ndarray, entries: np.ndarray, eligible: np.ndarray, count: int, least: float
+) -> np.ndarray:
+    """Like `neighbours`, by vectors alone, down to the cosine `least`."""
+    find = _nearest_by_scan if len(queries) <= _QUERIES_SCANNED else _nearest_by_index
+    return find(queries, entries, eligible, count, least)
 
 
 def _nearest_by_scan(
-    queries: np.ndarray, entries: np.ndarray, eligible: np.ndarray, count: int
+    queries: np.ndarray, entries: np.ndarray, eligible: np.ndarray, count: int, least: float
 ) -> np.ndarray:
     size = int(np.clip(2**24 // len(entries), 64, _BLOCK))
 
     def block(start: int) -> np.ndarray:
         closeness = cosines(queries[start : start + size], entries)
-        close = np.flatnonzero((closeness >= _MIN_COSINE) & eligible)
+        close = np.flatnonzero((closeness >= least) & eligible)
         rows, columns = np.divmod(close, len(entries))
         starts = rows.searchsorted(np.arange(len(closeness) + 1))
         return _best_pairs(csr_array((closeness.take(close), columns, starts), closeness.shape), start, count)
@@ -85,7 +93,7 @@ def _nearest_by_scan(
 
 
 def _nearest_by_index(
-    queries: np.ndarray, entries: np.ndarray, eligible: np.ndarray, count: int
+    queries: np.ndarray, entries: np.ndarray, eligible: np.ndarray, count: int, least: float
 ) -> np.ndarray:
     from usearch.index import Index
 
@@ -96,7 +104,7 @@ def _nearest_by_index(
     index.add(np.flatnonzero(eligible), entries["vector"][eligible], threads=1)
     found = index.search(queries["vector"].copy(), count, threads=core_count())
     filled = np.arange(count) < found.counts[:, None]  # type: ignore[union-attr]
-    close = filled & (found.distances <= 1 - _MIN_COSINE)
+    close = filled & (found.distances <= 1 - least)
     return np.stack([close.nonzero()[0], found.keys[close].astype(np.int64)])
 
 

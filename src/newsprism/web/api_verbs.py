@@ -5,6 +5,8 @@ from typing import Any
 from fastapi import APIRouter
 
 from newsprism import api
+from newsprism.clustering.duplicates import Duplicate
+from newsprism.clustering.neighbours import Edge
 from newsprism.clustering.story import story_rows
 from newsprism.web.schemas import Many, PairsToScore, Two, strictly_read
 
@@ -37,6 +39,24 @@ def score(body: PairsToScore) -> list[dict[str, Any]]:
 def annotate(articles: Many) -> list[dict[str, Any]]:
     """Each article's topic, kind and main countries, and the names in it."""
     return [one.to_dict() for one in api.annotate(strictly_read(articles))]
+
+
+@router.post("/embed")
+def embed(articles: Many) -> list[dict[str, Any]]:
+    """A vector for each article."""
+    return [one.to_dict() for one in api.embed(strictly_read(articles))]
+
+
+@router.post("/neighbours")
+def neighbours(articles: Many, k: int = 10, threshold: float = 0.5) -> list[Edge]:
+    """Each article paired with its nearest others."""
+    return api.neighbours(strictly_read(articles), k=k, threshold=threshold)
+
+
+@router.post("/dedupe")
+def dedupe(articles: Many) -> list[Duplicate]:
+    """Which articles to keep, and which are copies or reprints of another."""
+    return api.dedupe(strictly_read(articles))
 
 
 @router.post("/check")
