@@ -17,7 +17,7 @@ MEANING_SHARE = 0.85
 
 # In a longer query no one word moves the vector much.
 _SHORT_QUERY = range(2, 5)
-_EXPECTED_GAIN, _PENALTY = 0.1, 2
+_EXPECTED_GAIN, _PENALTY = 0.15, 2
 
 
 class Query:
