@@ -123,7 +123,7 @@ def _generate(
         model.device
     )
     limits = (2 * inputs["attention_mask"].sum(dim=1) + 10).tolist()
-    outputs = model.generate(**inputs, max_new_tokens=max(limits), do_sample=False, num_beams=1)  # type: ignore[operator]
+    outputs = model.generate(**inputs, max_new_tokens=max(limits), do_sample=False, num_beams=1)
     return [
         str(tokenizer.decode(ids, skip_special_tokens=True))
         if tokenizer.eos_token_id in ids[1 : limit + 1]

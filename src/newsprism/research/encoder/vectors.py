@@ -22,7 +22,7 @@ def read_vectors(network: Network, texts: Sequence[np.ndarray]) -> torch.Tensor:
         @torch.no_grad()
         def vectors(batch: slice) -> torch.Tensor:
             bar.update(len(order[batch]))
-            return network([texts[row] for row in order[batch]]).vectors.half()
+            return network([texts[row] for row in order[batch].tolist()]).vectors.half()
 
         found = torch.cat(list(in_threads(vectors, batches([len(texts[row]) for row in order]))))
     return found[np.argsort(order)]
