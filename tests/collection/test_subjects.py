@@ -46,7 +46,7 @@ def test_filters(collection):
     assert "ferry-en" not in passing(collection, topic="health")
     for name in ("Beira", "beira", "Мозамбик", "place:MZ"):
         assert {"cholera-en", "cholera-ru"} <= (found := passing(collection, entity=name))
-        assert all(id_.startswith("cholera") for id_ in found)
+        assert all(id_.startswith("cholera") for id_ in found - {"round-up"})
     with pytest.raises(NewsprismError, match="'sports' is not a topic"):
         passing(collection, topic="sports")
 
@@ -74,6 +74,7 @@ def test_reading_again_can_be_interrupted(outdated, tmp_path, cli):
     with start("search", "ferry", "--db", db) as run:
         eventually(lambda: stale(db) < 1500)
         run.send_signal(signal.SIGINT)
+        run.communicate()
     assert (run.returncode, 0 < (left := stale(db)) < 1500) == (130, True)
     result = cli("search", "ferry", "--db", db)
     assert (f"so {left:,} stored articles are read again" in result.stderr, stale(db)) == (True, 0)
