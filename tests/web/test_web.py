@@ -125,8 +125,11 @@ def test_an_upload_shows_its_progress_and_skipped_rows(page, write):
 
 
 def test_feeds(page, stored, site, examples, write):
+    # Other tests have stored and removed the examples, and a feed does not bring those back.
+    text = "The harbour at Velmora reopened on Monday, after nine days in which divers cleared its channel."
+    fresh = replace(examples["ferry-en"], id="harbour", title="Harbour reopens", text=text, url=None)
     page.goto("/")
-    page.get_by_label("Addresses of").fill(site.publish([examples["ferry-en"]]))
+    page.get_by_label("Addresses of").fill(site.publish([fresh]))
     press(page, "Follow")
     expect(page.locator(".status")).to_have_text(["working"])
     opml = write("list.opml", f'<opml><body><outline xmlUrl="{site.url}/gone"/></body></opml>')
