@@ -146,7 +146,9 @@ def test_feeds(page, stored, site, examples, write):
         connection.execute("UPDATE feeds SET last_new = last_new - 9 * 86400")
     page.reload()
     expect(page.locator(".status")).to_have_text(["quiet"])
-    site.publish([examples["ferry-en"], examples["ferry-de"]])
+    site.publish(
+        [fresh, replace(fresh, id="market", title="Market moves", text="Its stalls go to the square.")]
+    )
     press(page, "Check now")
     expect(page.locator(".status")).to_have_text(["working"])
     assert len(stored) == 2

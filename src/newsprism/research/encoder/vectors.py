@@ -16,13 +16,13 @@ SHARPNESS = 20
 
 
 def read_vectors(network: Network, texts: Sequence[np.ndarray]) -> torch.Tensor:
-    order = np.argsort(list(map(len, texts)), kind="stable")
+    order = sorted(range(len(texts)), key=lambda row: len(texts[row]))
     with progress_bar("Reading", len(texts), "texts") as bar:
 
         @torch.no_grad()
         def vectors(batch: slice) -> torch.Tensor:
             bar.update(len(order[batch]))
-            return network([texts[row] for row in order[batch].tolist()]).vectors.half()
+            return network([texts[row] for row in order[batch]]).vectors.half()
 
         found = torch.cat(list(in_threads(vectors, batches([len(texts[row]) for row in order]))))
     return found[np.argsort(order)]
