@@ -57,11 +57,13 @@ def edges(ids: Sequence[str], profiles: Sequence[Profile], count: int, least: fl
         return Results()
     entries = index_entries(profiles := picked(profiles, order))
     # Each finds itself too.
-    a, b = distinct_pairs(*nearest(entries, entries, np.ones(len(ids), bool), count + 1, least), len(ids))
+    asking, found = nearest(entries, entries, np.ones(len(ids), bool), count + 1, least)
+    a, b = distinct_pairs(asking, found, len(ids))
     vectors, cosines = embeddings(ids, profiles).vectors, np.empty(len(a))
     for start in range(0, len(a), _BLOCK):
         block = slice(start, start + _BLOCK)
-        cosines[block] = np.vecdot(vectors[a[block]], vectors[b[block]])
+        ours, theirs = vectors.take(a[block], axis=0), vectors.take(b[block], axis=0)
+        cosines[block] = np.vecdot(ours, theirs)
     return Results(
         Edge(ids[order[a[at]]], ids[order[b[at]]], round(float(cosines[at]), 4))
         for at in np.argsort(-cosines, kind="stable")

@@ -7,6 +7,7 @@ from fastapi import APIRouter, Form, Request, Response, UploadFile
 from newsprism import api
 from newsprism.article import Article
 from newsprism.collection.relevance import RELEVANT
+from newsprism.collection.storage.views import Entry
 from newsprism.collection.storage.words import Mode, is_exact
 from newsprism.collection.store import Collection
 from newsprism.errors import InputError
@@ -37,7 +38,7 @@ def search(
     offset: Offset = 0,
     csv: bool = False,
 ) -> Response:
-    query, hits, fault = collection.article(like) if like else q.strip(), [], None
+    query, hits, fault = collection.article(like) if like else q.strip(), list[Entry](), None
     try:
         if query:
             hits = collection.search(query, mode=mode, where=where, limit=PAGE_SIZE if like else _RESULTS)
@@ -103,6 +104,7 @@ def choose_two(
             request, "compared.html", comparison=api.compare(collection.article(a), collection.article(b))
         )
     picked = {side: collection.entry(id_) if id_ else None for side, id_ in (("a", a), ("b", b))}
+    offered: list[Entry]
     if q.strip() or a or b:
         offered = collection.search(q.strip() or collection.article(a or b), limit=9)
     else:

@@ -150,7 +150,7 @@ class Translations:
 
     def _joined(self, vectors: torch.Tensor, drawn: list[list[int]]) -> torch.Tensor:
         sums = [sum(len(self.pieces[row]) ** 0.7 * vectors[row].float() for row in rows) for rows in drawn]
-        return functional.normalize(torch.stack(sums))  # type: ignore[arg-type]
+        return functional.normalize(torch.stack(sums))
 
 
 def _loss(
