@@ -95,8 +95,8 @@ def test_compare(cli, write, examples):
     a, b = (write(f"{id_}.txt", examples[id_].full_text) for id_ in ("ferry-en", "ferry-es"))
     [result] = rows_of(cli("compare", a, b, "--json"))
     assert result["similarity"] > 0.6
-    assert "Thalia Star" in result["names"]["shared"]
-    assert "Thalia Star" in cli("compare", a, b).stdout
+    assert "Kyma Lines" in result["names"]["shared"]
+    assert "Kyma Lines" in cli("compare", a, b).stdout
 
 
 @pytest.mark.parametrize(

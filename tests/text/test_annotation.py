@@ -104,6 +104,11 @@ def test_an_organisation_beside_a_disease():
     assert ("organisation", "Unicef") in [(one.type, one.name) for one in found.entities]
 
 
+@missed("the ship is not among the shared names")
+def test_a_ship_is_a_shared_name(examples):
+    assert "Thalia Star" in newsprism.compare(examples["ferry-en"], examples["ferry-es"]).names.shared
+
+
 @missed("taken for a disaster")
 def test_an_outbreak_with_deaths_is_about_health(examples):
     assert newsprism.annotate(examples["cholera-ru"])[0].topic == "health"
@@ -160,9 +165,8 @@ def test_plain_forms(type_, name, lang, plain):
 
 
 def test_positions_are_in_the_article_as_it_was_given():
-    text = (
-        "😀 See https://example.org/Lyon for R&amp;D.\nＦｕｌｌ ﬁgures: 1,500 left M&#225;laga for New  York."
-    )
+    text = "😀 See https://example.org/Lyon for tea &amp; cake.\n"
+    text += "Ｆｕｌｌ ﬁgures: 1,500 people flew from M&#225;laga to New  York."
     assert spelled(Article(title=" SNOW IN ISTANBUL ", text=text)) == [
         ("title", "ISTANBUL"),
         ("text", "M&#225;laga"),

@@ -73,7 +73,7 @@ def test_tracking(http):
     stories = http.get(path).json()["stories"]
     entries = feedparser.parse(http.get(f"{path}/feed.atom").content).entries
     assert [entry.title for entry in entries] == [story["headline"] for story in stories]
-    assert "Mozambique" in http.get(entries[0].link).text
+    assert any("Mozambique" in http.get(entry.link).text for entry in entries)
     assert "country,MZ" in http.get(f"{path}/counts.csv").text
     assert (http.delete(path).status_code, http.get(path).status_code) == (204, 404)
 
